@@ -1,0 +1,1 @@
+"""The shape of human ears, and what that shape does to sound."""

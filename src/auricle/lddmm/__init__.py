@@ -1,0 +1,1 @@
+"""Diffeomorphic matching, shooting and flow."""

@@ -1,0 +1,1 @@
+"""HTML and figures, drawn from saved results alone."""

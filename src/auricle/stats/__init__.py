@@ -1,0 +1,1 @@
+"""Statistics of vectors under an inner product."""

@@ -1,0 +1,1 @@
+"""Made-up anatomy with known truth."""
