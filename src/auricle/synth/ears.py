@@ -17,7 +17,7 @@ __all__ = ["TRAITS", "MadeUpEar", "draw_ears", "ear_with", "typical_ear"]
 
 _PATCH_CENTRE = (-8.0, 0.0, 3.0)
 _PATCH_RADIUS_MM = 45.0
-_CROP_RADII_MM = (39.0, 45.0)
+_CROP_RADII_MM = (39.0, 45.0)  # measured on the typical ear, so that a crop never cuts a large pinna
 _EDGE_RANGE_MM = (0.4, 2.5)  # finer needs a huge grid, and coarser loses the helix
 _SIZE_SD = 0.05
 _ASYMMETRY = 0.15  # the share, in standard deviation, of an ear's traits that is its own and not its person's
@@ -51,7 +51,7 @@ def typical_ear(edge_mm: float = 1.0) -> Surface:
     finest, coarsest = _EDGE_RANGE_MM
     if not finest <= edge_mm <= coarsest:
         raise InputError(f"the edge length must be {finest} to {coarsest} mm, not {edge_mm}")
-    clay = pinna_on_scalp(spacing=min(0.9 * edge_mm, 1.1))
+    clay = pinna_on_scalp(spacing=min(0.95 * edge_mm, 1.3))
     return skin_patch(clay, np.array(_PATCH_CENTRE), _PATCH_RADIUS_MM, edge_mm)
 
 

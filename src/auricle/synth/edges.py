@@ -8,13 +8,19 @@ from numpy.typing import NDArray
 from auricle.core import Floats, Ints, Surface
 
 
+def rim_edges(surface: Surface) -> Ints:
+    """The (n, 2) edges that have one face."""
+    face, k = np.nonzero(igl.triangle_triangle_adjacency(surface.faces)[0] < 0)
+    return np.stack([surface.faces[face, k], surface.faces[face, (k + 1) % 3]], axis=1)
+
+
 def without_short_edges(surface: Surface, shortest_mm: float) -> Surface:
     """Collapse shorter edges to their middles, at most one at each vertex."""
     vertices, faces = surface.vertices.copy(), surface.faces.copy()
     lengths = igl.edge_lengths(vertices, faces).ravel()
     short = np.flatnonzero(lengths < shortest_mm)
     on_rim = np.zeros(len(vertices), dtype=bool)
-    on_rim[igl.boundary_loop(faces)] = True
+    on_rim[rim_edges(surface)] = True
     kept = np.ones(len(faces), dtype=bool)
     fans, starts = igl.vertex_triangle_adjacency(faces, len(vertices))
     _collapse(vertices, faces, short[np.argsort(lengths[short], kind="stable")], fans, starts, on_rim, kept)

@@ -5,22 +5,26 @@ import numpy as np
 
 from auricle.core import Floats, Ints, Surface
 from auricle.synth.clay import Clay
-from auricle.synth.edges import with_delaunay_flips, without_short_edges
+from auricle.synth.edges import rim_edges, with_delaunay_flips, without_short_edges
 
 _ROUNDS = 8
 _SHORTEST_EDGE = 0.75  # of the edge asked for; collapsing these leaves the mean edge near it
 
 
 def skin_patch(clay: Clay, centre: Floats, radius_mm: float, edge_mm: float) -> Surface:
-    """The skin within `radius_mm` of the line through `centre` along y. The clay's grid must be no coarser."""
+    """The skin within `radius_mm` of the line through `centre` along y.
+
+    Edges are merged and never split, so the clay's spacing must be under `edge_mm`.
+    """
     skin = _contour(clay)
-    skin = skin.subset((_from_axis(skin.vertices, centre) < radius_mm)[skin.faces].all(axis=1))
+    skin = skin.subset(_from_axis(skin.vertices, centre)[skin.faces].max(axis=1) < radius_mm)
     for progress in np.linspace(0, 1, _ROUNDS):
         # The shortest edges go first, or the mesh would coarsen unevenly.
         skin = without_short_edges(skin, _SHORTEST_EDGE * edge_mm * min(1, 0.5 + progress))
         skin = with_delaunay_flips(skin)
-        rim = igl.boundary_loop(skin.faces)
-        vertices = _relaxed(skin, rim)
+        rim, next_on_rim = rim_edges(skin).T
+        vertices = _relaxed(skin, rim, next_on_rim)
+        # Back onto the circle, and then along the normals onto the skin.
         offset = (vertices[rim] - centre) * (1, 0, 1)
         vertices[rim] += offset * (radius_mm / _from_axis(vertices[rim], centre) - 1)[:, None]
         normals = igl.per_vertex_normals(vertices, skin.faces)
@@ -43,11 +47,12 @@ def _contour(clay: Clay) -> Surface:
     return Surface(clay.corner + clay.spacing * vertices, faces).flipped()
 
 
-def _relaxed(skin: Surface, rim: Ints) -> Floats:
-    """Each vertex at the centre of area of its faces, or on the rim midway between its neighbours."""
+def _relaxed(skin: Surface, rim: Ints, next_on_rim: Ints) -> Floats:
+    """Each vertex at the centre of area of its faces, or on the rim at the mean of itself and its two neighbours."""
     weights = np.repeat(skin.face_areas + 1e-12, 3)
     corners = skin.faces.ravel()
     sums = [np.bincount(corners, weights * np.repeat(coordinate, 3)) for coordinate in skin.face_centres.T]
     vertices = np.stack(sums, axis=1) / np.bincount(corners, weights)[:, None]
-    vertices[rim] = (skin.vertices[np.roll(rim, 1)] + skin.vertices[rim] + skin.vertices[np.roll(rim, -1)]) / 3
+    vertices[rim] = (skin.vertices[rim] + skin.vertices[next_on_rim]) / 3
+    vertices[next_on_rim] += skin.vertices[rim] / 3
     return vertices

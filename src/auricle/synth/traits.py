@@ -1,4 +1,4 @@
-"""The ways in which made-up ears differ, as flows of space. A flow cannot fold, and leaves the scalp nearly still."""
+"""The ways in which made-up ears differ, as smooth flows of space, which cannot fold the skin through itself."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -28,15 +28,15 @@ def _above_scalp(points: Floats) -> Floats:
 
 def _protrusion(points: Floats) -> Floats:
     """The flap swings out about its front attachment."""
-    return np.outer(_ramp(_above_scalp(points), -2, 24) * _ramp(points[:, 0], 20, -25), (0.9, 2.6, 0))
+    return np.outer(_ramp(_above_scalp(points), -4, 22) * _ramp(points[:, 0], 20, -25), (0.9, 2.7, 0))
 
 
 def _width(points: Floats) -> Floats:
-    return np.outer(_ramp(points[:, 0], 6, -32) * _near(points, (-22, 15, 6), (22, 25, 24)), (-2.2, 0, -0.3))
+    return np.outer(_ramp(points[:, 0], 6, -32) * _near(points, (-22, 15, 6), (22, 25, 24)), (-1.8, 0, -0.3))
 
 
 def _upper_height(points: Floats) -> Floats:
-    return np.outer(_ramp(points[:, 2], 4, 34) * _near(points, (-12, 20, 28), (20, 18, 18)), (-0.5, 0, 1.8))
+    return np.outer(_ramp(points[:, 2], 4, 34) * _near(points, (-12, 20, 28), (20, 18, 18)), (-0.4, 0, 1.6))
 
 
 def _lobe_length(points: Floats) -> Floats:
@@ -48,7 +48,7 @@ def _concha_depth(points: Floats) -> Floats:
 
 
 def _tragus_size(points: Floats) -> Floats:
-    return np.outer(_near(points, (1, 12, -2), (5, 4.5, 6)), (-0.7, 0.7, 0))
+    return np.outer(_near(points, (2, 11, -2), (6, 5, 7)), (-0.9, 0.9, 0))
 
 
 # Velocities, in millimetres for each standard deviation.
