@@ -1,0 +1,41 @@
+"""The connected pieces of a surface, and how large a surface is."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from auricle.core import Floats, Ints, Surface
+from auricle.mesh.topology import boundary_edges
+
+
+def component_labels(node_count: int, links: Ints) -> Ints:
+    """For each node of the graph with these (k, 2) links, the number of its connected component."""
+    graph = coo_array((np.ones(len(links)), (links[:, 0], links[:, 1])), shape=(node_count, node_count))
+    return connected_components(graph, directed=False)[1]
+
+
+def part_labels(faces: Ints) -> Ints:
+    """For each face, the number of its part, from 0. Faces that share a vertex are in one part."""
+    labels = component_labels(faces.max() + 1, faces[:, [0, 1, 0, 2]].reshape(-1, 2))[faces[:, 0]]
+    return np.cumsum(np.bincount(labels) > 0)[labels] - 1
+
+
+def hole_count(faces: Ints) -> int:
+    """The number of boundaries, not counting one rim for each open part. Boundaries that touch count once."""
+    edges = boundary_edges(faces)
+    boundaries = component_labels(faces.max() + 1, edges)[edges[:, 0]]
+    open_parts = part_labels(faces)[np.isin(faces, edges).any(axis=1)]
+    return len(np.unique(boundaries)) - len(np.unique(open_parts))
+
+
+def extents(surface: Surface) -> Floats:
+    """The sides of the box along the principal axes of area, longest first. Unlike x, y and z, these turn with it."""
+    centroid = surface.centroid
+    offsets = surface.face_centres - centroid
+    axes = np.linalg.eigh((offsets.T * surface.face_areas) @ offsets).eigenvectors
+    return np.sort(np.ptp(axes.T @ (surface.vertices - centroid).T, axis=1))[::-1]
+
+
+def diagonal(surface: Surface) -> float:
+    """The diagonal of the box of `extents`."""
+    return float(np.linalg.norm(extents(surface)))
