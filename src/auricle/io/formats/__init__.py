@@ -1,0 +1,1 @@
+"""One module per mesh format, each with `read(path)` and `write(path, surface)`."""

@@ -1,0 +1,56 @@
+"""Polygons and strips, as files store them, cut into triangles."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from auricle.core import Floats, InputError, Ints, Surface
+
+
+def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, strips: ArrayLike = False) -> Surface:
+    """The surface whose cell `i` has the next `sizes[i]` vertex numbers of `corners`.
+
+    `strips` says, for all cells or for each, whether it is a triangle strip rather than a polygon.
+    """
+    corners, sizes = np.asarray(corners, dtype=np.int64), np.asarray(sizes, dtype=np.int64)
+    if (sizes < 0).any() or sizes.sum() != len(corners):
+        raise InputError("its list of faces is damaged")
+    if not (sizes >= 3).any():
+        raise InputError("it has no faces: points or lines alone are not a surface")
+    if (sizes == 3).all():
+        return Surface(np.asarray(vertices), corners.reshape(-1, 3))
+
+    counts = np.maximum(sizes - 2, 0)
+    first_corner, first_face = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
+    cell = np.repeat(np.arange(len(sizes)), counts)
+    step = np.arange(len(cell)) - first_face[cell]
+    in_strip = np.broadcast_to(np.asarray(strips), sizes.shape)[cell]
+    fan = np.column_stack([np.zeros_like(step), step + 1, step + 2])
+    zigzag = np.column_stack([step + step % 2, step + 1 - step % 2, step + 2])
+    faces = corners[first_corner[cell, None] + np.where(in_strip[:, None], zigzag, fan)]
+    surface = Surface(np.asarray(vertices), faces)
+
+    # A fan folds over itself where a polygon is concave.
+    normals: Floats = np.column_stack([np.bincount(cell, axis) for axis in surface.area_vectors.T])
+    folded = (np.einsum("ij,ij->i", surface.area_vectors, normals[cell]) < 0) & ~in_strip
+    for concave in np.unique(cell[folded]):
+        ring = corners[first_corner[concave] :][: sizes[concave]]
+        faces[first_face[concave] :][: counts[concave]] = ring[_clip_corners(surface.vertices[ring], normals[concave])]
+    return Surface(surface.vertices, faces)
+
+
+def _clip_corners(points: Floats, normal: Floats) -> Ints:
+    """Triangulate a polygon by cutting off, one by one, convex corners that hold no other vertex."""
+
+    def can_cut(corner: list[int]) -> bool:
+        starts = points[corner]
+        inward = np.cross(normal, np.roll(starts, -1, axis=0) - starts)
+        others = points[[index for index in ring if index not in corner]]
+        inside = (np.einsum("nij,ij->ni", others[:, None] - starts, inward) >= 0).all(axis=1)
+        return bool((starts[2] - starts[0]) @ inward[0] > 0 and not inside.any())
+
+    ring, triangles = list(range(len(points))), []
+    while len(ring) > 3:
+        candidates = ([ring[i - 2], ring[i - 1], ring[i]] for i in range(len(ring)))
+        triangles.append(next(filter(can_cut, candidates), ring[:3]))
+        ring.remove(triangles[-1][1])
+    return np.array([*triangles, ring])

@@ -1,0 +1,279 @@
+import struct
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import trimesh
+from scan_shapes import CUBE_CORNERS, CUBE_QUADS, assert_same, assert_same_triangles, crown, cube
+
+from auricle.core import InputError, Surface
+from auricle.io.meshes import MESH_SUFFIXES, read_surface, write_surface
+from auricle.mesh.topology import boundary_edges
+
+
+def lines(rows, prefix=""):
+    return "".join(prefix + " ".join(map(str, row)) + "\n" for row in rows)
+
+
+def counted(cells):
+    return lines([len(cell), *cell] for cell in cells)
+
+
+def ply_header(points, cells, encoding="ascii", element="face"):
+    return (
+        f"ply\nformat {encoding} 1.0\nelement vertex {len(points)}\n"
+        + lines("xyz", "property double ")
+        + f"element {element} {len(cells)}\nproperty list uchar int vertex_indices\nend_header\n"
+    )
+
+
+def ascii_ply(points, cells, element="face"):
+    return ply_header(points, cells, element=element) + lines(points) + counted(cells)
+
+
+def big_endian_ply(points, cells):
+    faces = b"".join(struct.pack(f">B{len(cell)}i", len(cell), *cell) for cell in cells)
+    return ply_header(points, cells, "binary_big_endian").encode() + np.array(points, ">f8").tobytes() + faces
+
+
+def ascii_stl(points, cells):
+    facets = (f"facet normal 0 0 0\nouter loop\n{lines(points[cell], 'vertex ')}endloop\nendfacet\n" for cell in cells)
+    return f"solid ear\n{''.join(facets)}endsolid ear\n"
+
+
+def obj(points, cells):
+    return lines(points, "v ") + lines(([corner + 1 for corner in cell] for cell in cells), "f ")
+
+
+def off(points, cells):
+    return f"OFF\n{len(points)} {len(cells)} 0\n{lines(points)}{counted(cells)}"
+
+
+def ascii_vtk(points, cells, kind="POLYGONS", dataset="POLYDATA"):
+    return (
+        f"# vtk DataFile Version 3.0\near\nASCII\nDATASET {dataset}\nPOINTS {len(points)} double\n{lines(points)}"
+        f"{kind} {len(cells)} {sum(len(cell) + 1 for cell in cells)}\n{counted(cells)}"
+    )
+
+
+def grid_vtk(points, cells):
+    kinds = [{2: 3, 3: 5, 4: 9}.get(len(cell), 7) for cell in cells]
+    return ascii_vtk(points, cells, "CELLS", "UNSTRUCTURED_GRID") + f"CELL_TYPES {len(cells)}\n{lines([kinds])}"
+
+
+def ascii_vtp(points, cells):
+    return f"""<VTKFile type="PolyData"><PolyData><Piece NumberOfPoints="{len(points)}" NumberOfPolys="{len(cells)}">
+<Points><DataArray type="Float64" NumberOfComponents="3" format="ascii">{lines(points)}</DataArray></Points><Polys>
+<DataArray type="Int32" Name="connectivity" format="ascii">{lines(cells)}</DataArray>
+<DataArray type="Int32" Name="offsets" format="ascii">{lines([np.cumsum([len(cell) for cell in cells])])}</DataArray>
+</Polys></Piece></PolyData></VTKFile>"""
+
+
+NUMBERED = [
+    (".ply", ascii_ply),
+    (".ply", big_endian_ply),
+    (".obj", obj),
+    (".off", off),
+    (".vtk", ascii_vtk),
+    (".vtk", grid_vtk),
+    (".vtp", ascii_vtp),
+]
+ALL = [*NUMBERED, (".stl", ascii_stl)]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(suffix, content):
+        path = tmp_path / f"scan{suffix}"
+        if isinstance(content, Surface):
+            write_surface(path, content)
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture(autouse=True)
+def silent(capfd, recwarn):
+    yield
+    assert capfd.readouterr() == ("", "")
+    assert not [warning for warning in recwarn if warning.category is RuntimeWarning]
+
+
+def assert_refused(path, cause=""):
+    with pytest.raises(InputError) as refusal:
+        read_surface(path)
+    assert str(refusal.value).startswith(f"{path}: ")
+    assert cause in str(refusal.value).removeprefix(str(path))
+
+
+@pytest.mark.parametrize("suffix", [".ply", ".obj", ".off", ".vtk", ".vtp", ".PLY", ".VTP"])
+def test_numbering_and_precision_survive_writing(tmp_path, suffix):
+    vertices = np.vstack([[7, 7, 7], crown().vertices, crown().vertices[0], [9, 9, 9]]) + 1e7 / 3
+    surface = Surface(vertices, np.vstack([crown().faces + 1, [len(vertices) - 2, 2, 3]]))
+    path = tmp_path / "née à" / f"=ear 1{suffix}"
+    write_surface(path, surface)
+    assert_same(read_surface(path), surface)
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("suffix", [".stl", ".ply", ".obj", ".off"])
+def test_another_library_reads_what_is_written(saved, suffix):
+    assert_same_triangles(trimesh.load_mesh(saved(suffix, crown()), process=False), crown())
+
+
+@pytest.mark.parametrize(("suffix", "encode"), NUMBERED)
+def test_quads_among_triangles(saved, suffix, encode):
+    cells = [*cube().faces[:2], *CUBE_QUADS[1:]]
+    assert_same(read_surface(saved(suffix, encode(CUBE_CORNERS, cells))), cube(1))
+
+
+@pytest.mark.parametrize("start", range(6))
+def test_a_concave_polygon_does_not_fold(saved, start):
+    outline = [[0, 0, 0], [3, 0, 0], [3, 1, 0], [1, 1, 0], [1, 3, 0], [0, 3, 0]]
+    surface = read_surface(saved(".off", off(outline, [np.roll(range(6), start)])))
+    assert surface.area == pytest.approx(5)
+    assert surface.area_vectors.sum(axis=0) == pytest.approx([0, 0, 5])
+
+
+def test_strips_keep_one_winding(saved):
+    points = [[x, y, 0] for x in range(4) for y in (1, 0)]
+    for path in (
+        saved(".vtk", ascii_vtk(points, [range(6), range(4, 8)], "TRIANGLE_STRIPS")),
+        saved(".ply", ascii_ply(points, [[*range(6), -1, *range(4, 8)]], "tristrips")),
+    ):
+        assert read_surface(path).area_vectors.tolist() == [[0, 0, 0.5]] * 6
+
+
+def test_textures_and_materials_do_not_renumber(saved):
+    points = [[0, 0, 0], [9, 9, 9], [1, 0, 0], [0, 1, 0], [1, 1, 0]]
+    expected = Surface(points, [[0, 2, 3], [2, 4, 3]])
+    text = lines(points, "v ") + "vt 0 0\nvt 1 1\nusemtl a\nf 1/1 3/1 4/1\nusemtl b\nf -3/2 -1/2 \\\n-2/2 # last"
+    assert_same(read_surface(saved(".obj", text)), expected)
+    header = ply_header(points, expected.faces).replace("end_h", "property list uchar float texcoord\nend_h")
+    text = header + lines(points) + "3 0 2 3 6 0 0 0 0 0 0\n3 2 4 3 6 1 1 1 1 1 1\n"
+    assert_same(read_surface(saved(".ply", text)), expected)
+
+
+@pytest.mark.parametrize("tail", [b"", b"\n", b"\0\0\0", b"\r\nend"])
+def test_trailing_bytes_and_a_binary_header_that_says_solid(saved, tail):
+    surface = crown()
+    stl = saved(".stl", surface).read_bytes()
+    for suffix, content in [
+        (".STL", stl),
+        (".stl", b"solid ear\n".ljust(80) + stl[80:]),
+        (".stl", ascii_stl(surface.vertices, surface.faces).encode()),
+        (".ply", saved(".ply", surface).read_bytes()),
+        (".ply", ascii_ply(surface.vertices, surface.faces).encode()),
+    ]:
+        found = read_surface(saved(suffix, content + tail))
+        assert_same_triangles(found, surface)
+        assert len(found.vertices) == len(surface.vertices)
+
+
+@pytest.mark.parametrize(("suffix", "encode"), [pair for pair in ALL if pair[1] is not big_endian_ply])
+def test_windows_line_ends(saved, suffix, encode):
+    text = encode(cube().vertices, cube().faces).replace("\n", "\r\n")
+    assert_same_triangles(read_surface(saved(suffix, text)), cube())
+
+
+def test_several_solids_in_one_stl(saved):
+    points, faces = cube().vertices, cube().faces
+    text = ascii_stl(points, faces[:5]) + ascii_stl(points, faces[5:]).upper()
+    assert_same_triangles(read_surface(saved(".stl", text)), cube())
+    assert_refused(saved(".stl", text[:-200]), "cut short")
+
+
+def test_an_stl_corner_at_minus_zero_is_welded(saved):
+    corners = cube().vertices[cube().faces].reshape(-1, 3)
+    corners[0] = -0.0
+    loose = Surface(corners, np.arange(36).reshape(-1, 3))
+    for content in (loose, ascii_stl(loose.vertices, loose.faces)):
+        surface = read_surface(saved(".stl", content))
+        assert (len(surface.vertices), len(boundary_edges(surface.faces))) == (8, 0)
+
+
+@pytest.mark.parametrize(("suffix", "encode"), ALL + [(suffix, None) for suffix in MESH_SUFFIXES])
+def test_a_truncated_file_is_refused(saved, suffix, encode):
+    surface = crown()
+    content = saved(suffix, encode(surface.vertices, surface.faces) if encode else surface).read_bytes()
+    ends = [int(share * len(content)) for share in (0.001, 0.01, 0.2, 0.5, 0.8, 0.95)]
+    if suffix == ".obj":  # declares no counts, so only a cut in mid-line that loses many faces shows
+        ends = [len(content[:end].rstrip()) for end in ends]
+    else:
+        ends.append(len(content) - 10)
+    for end in ends:
+        assert_refused(saved(suffix, content[:end]))
+
+
+@pytest.mark.parametrize("suffix", MESH_SUFFIXES)
+def test_empty_foreign_and_missing_files(saved, tmp_path, suffix):
+    assert_refused(saved(suffix, b""), "empty")
+    assert_refused(saved(suffix, np.random.default_rng(0).bytes(500)))
+    assert_refused(saved(suffix, "<html>Not found</html>"))
+    assert_refused(tmp_path / f"absent{suffix}", "cannot be opened")
+
+
+@pytest.mark.parametrize(("suffix", "encode"), ALL)
+def test_a_nan_vertex_is_refused(saved, suffix, encode):
+    points = CUBE_CORNERS.copy()
+    points[3, 1] = np.nan
+    assert_refused(saved(suffix, encode(points, cube().faces)), "" if suffix == ".vtk" else "not finite")
+
+
+@pytest.mark.parametrize(("suffix", "encode"), NUMBERED)
+def test_a_face_with_a_missing_vertex_is_refused(saved, suffix, encode):
+    assert_refused(saved(suffix, encode(CUBE_CORNERS, [[0, 1, 2, 8]])), "outside 0 to 7")
+
+
+def test_points_or_lines_alone_are_refused(saved):
+    for suffix, text in [
+        (".ply", ascii_ply(CUBE_CORNERS, [])),
+        (".off", off(CUBE_CORNERS, [[0, 1]])),
+        (".obj", obj(CUBE_CORNERS, []) + "l 1 2 3\n"),
+        (".vtk", ascii_vtk(CUBE_CORNERS, [[0, 1, 2]], "LINES")),
+    ]:
+        assert_refused(saved(suffix, text), "points or lines")
+
+
+@pytest.mark.parametrize(("suffix", "encode"), [pair for pair in NUMBERED if pair[0] != ".obj"])
+@pytest.mark.parametrize("count", [b"49", b"72"], ids=["vertices", "faces"])
+def test_absurd_counts_are_refused(saved, suffix, encode, count):
+    surface = crown(7).with_vertices(np.ones((49, 3)))
+    content = saved(suffix, encode(surface.vertices, surface.faces)).read_bytes()
+    assert_refused(saved(suffix, content.replace(count, b"4000000000000", 1)), "4000000000000")
+
+
+def test_an_absurd_stl_count_is_refused(saved):
+    assert_refused(saved(".stl", bytes(80) + b"\xff" * 4 + bytes(50)), "cannot hold")
+
+
+def test_unknown_suffixes_and_unwritable_places(saved):
+    assert_refused(saved(".txt", "1 2 3"), ".stl, .ply")
+    with pytest.raises(InputError, match="cannot be written"):
+        write_surface(saved(".txt", "a file, not a folder") / "ear.ply", cube())
+
+
+def test_reading_ply_loads_no_heavy_library(saved):
+    code = (
+        "import sys; from auricle.io.meshes import read_surface; read_surface(sys.argv[1]);"
+        "sys.exit(bool({'cvista', 'trimesh'} & sys.modules.keys()))"
+    )
+    subprocess.run([sys.executable, "-c", code, saved(".ply", cube())], check=True)
+
+
+def test_files_from_many_writers(data):
+    paths = [path for path in (data / "mesh-formats").glob("*/*") if path.suffix.lower() in MESH_SUFFIXES]
+    assert len(paths) > 25
+    face_counts = {"Bunny.vtp": 1000, "SuperQuadric.vtp": 512, "fran_cut.vtk": 4224, "polyEx.vtk": 12}
+    face_counts["polygonfaces.obj"] = 3  # not flat, so its area depends on how it is cut
+    for path in paths:
+        if path.name in ("points_ascii.ply", "points_bin.ply", "Ring.vtp", "a.vtp"):
+            assert_refused(path, "points or lines")
+        elif path.name in face_counts:
+            assert len(read_surface(path).faces) == face_counts[path.name]
+        else:
+            expected = trimesh.load_mesh(path, process=False, skip_materials=True)
+            assert read_surface(path).area == pytest.approx(expected.area, rel=1e-3), path.name
