@@ -1,0 +1,117 @@
+"""Finding scans, and reading them clean and in millimetres."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from auricle.core import InputError, Surface
+from auricle.io.meshes import MESH_SUFFIXES, read_surface
+from auricle.io.units import EAR, MM_PER_UNIT, SizeRange, require_known_unit, settle_unit
+from auricle.mesh.clean import clean
+from auricle.mesh.parts import diagonal
+
+Paths = str | Path | Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A cleaned surface in millimetres, with the unit of its file and what was done to it."""
+
+    id: str
+    surface: Surface
+    unit: str = "mm"
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def mm_per_unit(self) -> float:
+        return MM_PER_UNIT[self.unit]
+
+
+def find_scans(paths: Paths) -> dict[str, Path]:
+    """The mesh files among these files and folders, by id and sorted by it.
+
+    An id is the file's name without its suffix, after any sub-folders, with forward slashes.
+    """
+    found: dict[str, Path] = {}
+    for scan_id, path in candidate_files(paths):
+        if not os.path.lexists(path):
+            raise InputError(f"{path}: there is no such file or folder")
+        if _is_mesh_name(path.name) and found.setdefault(scan_id, path) != path:
+            raise InputError(f"{found[scan_id]} and {path} would both have the id {scan_id!r}; rename or move one")
+    if not found:
+        raise no_scans_error(paths)
+    return dict(sorted(found.items()))
+
+
+def candidate_files(paths: Paths) -> list[tuple[str, Path]]:
+    """The id and path of each mesh file in the named folders and of everything else named, once each."""
+    found: dict[Path, tuple[str, Path]] = {}
+    for given in _as_list(paths):
+        root, files = (given, _mesh_files(given, ())) if given.is_dir() else (given.parent, iter([given]))
+        for path in files:
+            found.setdefault(path.absolute(), (path.relative_to(root).with_suffix("").as_posix(), path))
+    return list(found.values())
+
+
+def no_scans_error(paths: Paths) -> InputError:
+    places = ", ".join(map(str, _as_list(paths))) or "an empty list of paths"
+    return InputError(f"no scans ({', '.join(MESH_SUFFIXES)}) found in {places}")
+
+
+def read_scan(path: str | Path, unit: str | None = None, id: str | None = None, *, expected: SizeRange = EAR) -> Scan:
+    """Read and clean one file. Without `unit` ("mm", "cm" or "m"), take the one that gives it the expected size."""
+    require_known_unit(unit)
+    stored = read_surface(path)
+    try:
+        cleaned = clean(stored)
+        unit, unit_remarks = settle_unit(diagonal(cleaned.surface), unit, expected)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    surface = cleaned.surface
+    if unit != "mm":
+        surface = surface.with_vertices(surface.vertices * MM_PER_UNIT[unit])
+    return Scan(Path(path).stem if id is None else id, surface, unit, cleaned.remarks + unit_remarks)
+
+
+def read_scans(paths: Paths, unit: str | None = None) -> list[Scan]:
+    """Read all that `find_scans` finds. If any cannot be read, the `InputError` names every one of those."""
+    require_known_unit(unit)
+    scans, faults = [], []
+    for scan_id, path in find_scans(paths).items():
+        try:
+            scans.append(read_scan(path, unit, scan_id))
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise InputError("\n".join(faults))
+    return scans
+
+
+def _as_list(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def _mesh_files(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    if folder.resolve() in above:  # a link back up the tree
+        return
+    try:
+        for entry in sorted(folder.iterdir()):
+            if entry.name.startswith(".") or entry.name == "__MACOSX":
+                continue
+            if entry.is_dir():
+                if not _is_output(entry):
+                    yield from _mesh_files(entry, (*above, folder.resolve()))
+            elif _is_mesh_name(entry.name):
+                yield entry
+    except OSError as error:
+        raise InputError(f"{error.filename}: it cannot be searched ({error.strerror})") from error
+
+
+def _is_mesh_name(name: str) -> bool:
+    return name.lower().endswith(MESH_SUFFIXES) and not name.startswith("._")
+
+
+def _is_output(folder: Path) -> bool:
+    """Whether auricle wrote this folder, whose fitted meshes must not come back as scans."""
+    return (folder / "model.npz").is_file() or (folder / ".auricle").is_dir()

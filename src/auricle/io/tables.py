@@ -1,0 +1,106 @@
+"""CSV tables, as spreadsheets open and save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from numbers import Number
+from pathlib import Path
+
+from auricle.core import InputError
+from auricle.io.files import atomic
+
+SIDES = {"": "", "l": "L", "left": "L", "r": "R", "right": "R"}
+DELIMITERS = ",;\t"
+
+
+def write_table(
+    path: str | Path, columns: Sequence[str], rows: Iterable[Sequence[object] | Mapping[str, object]]
+) -> None:
+    """Write a UTF-8 CSV file whole or not at all. A row is in the order of `columns`, or maps them to values.
+
+    None is an empty cell. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
+    with atomic(path) as temporary, temporary.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_to_cell, columns))
+        for row in rows:
+            values = [row.get(column) for column in columns] if isinstance(row, Mapping) else row
+            if len(values) != len(columns):
+                raise ValueError(f"a row has {len(values)} values for {len(columns)} columns")
+            writer.writerow(map(_to_cell, values))
+
+
+def read_table(path: str | Path) -> dict[str, dict[str, str]]:
+    """For each id, its other cells by lower-case column name. A `side` is "L", "R" or ""."""
+    try:
+        return _parse(Path(path).read_bytes().decode("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be opened ({error.strerror})") from error
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: it is not UTF-8 text; save it as 'CSV UTF-8'") from None
+    except (InputError, csv.Error) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _parse(text: str) -> dict[str, dict[str, str]]:
+    header_line, delimiter, columns = _find_header(text)
+    if repeated := [name for name in columns if name and columns.count(name) > 1]:
+        raise InputError(f"line {header_line}: there are two columns named {repeated[0]!r}")
+    table: dict[str, dict[str, str]] = {}
+    for line, cells in _rows(text, delimiter):
+        if line <= header_line:
+            continue
+        if any(cells[len(columns) :]):
+            raise InputError(f"line {line}: it has more cells than the header; put text with {delimiter!r} in quotes")
+        row = {name: cell for name, cell in zip(columns, cells + [""] * len(columns), strict=False) if name}
+        row_id = row.pop("id")
+        if not row_id:
+            raise InputError(f"line {line}: the id is empty")
+        if row_id in table:
+            raise InputError(f"line {line}: the id {row_id!r} appears twice")
+        if "side" in row:
+            if row["side"].lower() not in SIDES:
+                raise InputError(f"line {line}: side must be L, R, left, right or empty, not {row['side']!r}")
+            row["side"] = SIDES[row["side"].lower()]
+        table[row_id] = row
+    return table
+
+
+def _find_header(text: str) -> tuple[int, str, list[str]]:
+    """The line, delimiter and column names of the first row that has an `id` cell."""
+    headers = []
+    for delimiter in DELIMITERS:
+        for line, cells in _rows(text, delimiter):
+            names = [cell.lower() for cell in cells]
+            if "id" in names:
+                headers.append((line, delimiter, names))
+                break
+    if not headers:
+        raise InputError("it has no column named 'id'")
+    return min(headers, key=lambda header: header[0])
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The line number and cells of each row that is not empty."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    for row in reader:
+        cells = [_from_cell(cell) for cell in row]
+        if any(cells):
+            yield reader.line_num, cells
+
+
+def _to_cell(value: object) -> str:
+    text = "" if value is None else str(value)
+    return f"'{text}" if not isinstance(value, Number) and _needs_apostrophe(text) else text
+
+
+def _from_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _needs_apostrophe(cell[1:]) else cell.strip()
+
+
+def _needs_apostrophe(text: str) -> bool:
+    """Whether the text would be run, or trimmed on reading; or would read back as such text, once marked."""
+    bare = text.lstrip("'")
+    is_number = re.fullmatch(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", bare)
+    return bare != bare.strip() or (bare.startswith(("=", "+", "-", "@")) and not is_number)

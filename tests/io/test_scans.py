@@ -1,0 +1,79 @@
+import pytest
+from scan_shapes import assert_same, crown, cube, joined
+
+from auricle.core import InputError, Transform
+from auricle.io.meshes import write_surface
+from auricle.io.scans import find_scans, read_scan, read_scans
+from auricle.io.units import SizeRange
+
+
+def touch(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+
+
+def test_ids_are_relative_paths_and_strays_are_ignored(tmp_path):
+    touch(tmp_path, "z.1.STL", "=née 1.ply", "<script>.obj", "site/day 2/a.vtp")
+    touch(tmp_path, ".DS_Store", "._x.stl", ".old/b.stl", "__MACOSX/c.stl", "notes.txt")
+    found = find_scans(str(tmp_path))
+    assert list(found) == ["<script>", "=née 1", "site/day 2/a", "z.1"]
+    assert found["site/day 2/a"] == tmp_path / "site/day 2/a.vtp"
+
+
+def test_outputs_are_skipped_unless_asked_for(tmp_path):
+    touch(tmp_path, "a.stl", "model/model.npz", "model/fitted/a.ply", "running/.auricle/x", "running/b.ply")
+    assert list(find_scans(tmp_path)) == ["a"]
+    assert list(find_scans(tmp_path / "model")) == ["fitted/a"]
+
+
+def test_a_shell_wildcard_may_bring_other_files_and_repeats(tmp_path):
+    touch(tmp_path, "b.stl", "a.ply", "notes.txt")
+    assert list(find_scans([*tmp_path.iterdir(), tmp_path])) == ["a", "b"]
+
+
+def test_a_link_back_up_the_tree_is_not_followed(tmp_path):
+    touch(tmp_path, "site/a.stl")
+    (tmp_path / "site" / "up").symlink_to(tmp_path)
+    assert list(find_scans(tmp_path)) == ["site/a"]
+
+
+def test_nothing_found_and_clashing_ids(tmp_path):
+    with pytest.raises(InputError, match="no scans"):
+        find_scans(tmp_path)
+    with pytest.raises(InputError, match="typo: there is no such"):
+        find_scans(tmp_path / "typo")
+    touch(tmp_path, "a.ply", "a.stl")
+    with pytest.raises(InputError, match=r"a\.ply and .*a\.stl"):
+        find_scans(tmp_path)
+
+
+@pytest.mark.parametrize(("unit", "mm_per_unit"), [("mm", 1), ("cm", 10), ("m", 1000)])
+def test_unit_winding_and_far_debris_make_no_difference(tmp_path, unit, mm_per_unit):
+    stored = Transform.of(1 / mm_per_unit).apply(joined(crown(), cube(2, 900))).flipped()
+    write_surface(tmp_path / "ear.ply", stored)
+    scan = read_scan(tmp_path / "ear.ply")
+    assert (scan.id, scan.unit, scan.mm_per_unit) == ("ear", unit, mm_per_unit)
+    assert_same(scan.surface, crown(), 1e-12)
+    assert (f"taken to be in {unit}, from its size" in scan.remarks) == (unit != "mm")
+
+
+def test_an_odd_size_needs_a_stated_unit(tmp_path):
+    path = tmp_path / "head.ply"
+    write_surface(path, Transform.of(5).apply(crown()))
+    with pytest.raises(InputError, match=r"head\.ply: .*--unit"):
+        read_scan(path)
+    assert "odd for an ear" in read_scan(path, "mm").remarks[0]
+    assert read_scan(path, expected=SizeRange("a head", 200, 1200)).unit == "mm"
+    with pytest.raises(InputError, match="in mm and cm"):
+        read_scan(path, expected=SizeRange("anything", 1, 1e4))
+    with pytest.raises(InputError, match="not 'inch'"):
+        read_scan(path, "inch")
+
+
+def test_every_faulty_file_is_named(tmp_path):
+    write_surface(tmp_path / "site" / "good.stl", crown())
+    assert [scan.id for scan in read_scans(tmp_path)] == ["site/good"]
+    touch(tmp_path, "a.stl", "z.ply")
+    with pytest.raises(InputError, match=r"a\.stl: .*empty\n.*z\.ply: .*empty"):
+        read_scans(tmp_path)
