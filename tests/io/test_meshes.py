@@ -246,6 +246,14 @@ def test_absurd_counts_are_refused(saved, suffix, encode, count):
     assert_refused(saved(suffix, content.replace(count, b"4000000000000", 1)), "4000000000000")
 
 
+@pytest.mark.parametrize("size", [2**30, -(2**30)])
+def test_a_damaged_vtk_cell_size_is_refused(saved, size):
+    content = saved(".vtk", cube()).read_bytes()
+    first = cube().faces[0]
+    assert_refused(saved(".vtk", content.replace(struct.pack(">4i", 3, *first), struct.pack(">4i", size, *first))))
+    assert_refused(saved(".vtk", ascii_vtk(CUBE_CORNERS, CUBE_QUADS).replace("\n4 0 1", f"\n{size} 0 1")))
+
+
 def test_an_absurd_stl_count_is_refused(saved):
     assert_refused(saved(".stl", bytes(80) + b"\xff" * 4 + bytes(50)), "cannot hold")
 

@@ -48,6 +48,7 @@ def test_tables_as_spreadsheets_save_them(tmp_path, text):
         (b"id\na\na\n", "line 3: the id 'a' appears twice"),
         (b"id,side\n,L\n", "line 2: the id is empty"),
         (b"id,age\na,3,5\n", "line 2: it has more cells"),
+        (b'id,note\na,"open\nb,lost\n', "line 2: a quote"),
         (b"id,Side,side\n", "two columns named 'side'"),
         (b"name,side\na,L\n", "no column named 'id'"),
         (b"id\n\xe9\n", "UTF-8"),

@@ -39,7 +39,7 @@ def read_table(path: str | Path) -> dict[str, dict[str, str]]:
         raise InputError(f"{path}: it cannot be opened ({error.strerror})") from error
     except UnicodeDecodeError:
         raise InputError(f"{path}: it is not UTF-8 text; save it as 'CSV UTF-8'") from None
-    except (InputError, csv.Error) as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
@@ -48,7 +48,7 @@ def _parse(text: str) -> dict[str, dict[str, str]]:
     if repeated := [name for name in columns if name and columns.count(name) > 1]:
         raise InputError(f"line {header_line}: there are two columns named {repeated[0]!r}")
     table: dict[str, dict[str, str]] = {}
-    for line, cells in _rows(text, delimiter):
+    for line, cells in _rows(text, delimiter, strict=True):
         if line <= header_line:
             continue
         if any(cells[len(columns) :]):
@@ -81,13 +81,18 @@ def _find_header(text: str) -> tuple[int, str, list[str]]:
     return min(headers, key=lambda header: header[0])
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row that is not empty."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    for row in reader:
-        cells = [_from_cell(cell) for cell in row]
-        if any(cells):
-            yield reader.line_num, cells
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for row in reader:
+            cells = [_from_cell(cell) for cell in row]
+            if any(cells):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line}: a quote is misplaced or never closed ({error})") from None
 
 
 def _to_cell(value: object) -> str:

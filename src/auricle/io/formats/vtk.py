@@ -20,6 +20,7 @@ from auricle.io.formats.polygons import polygon_surface
 LEGACY_COUNTS = (
     rb"(?im)^[ \t]*(?:POINTS|VERTICES|LINES|POLYGONS|TRIANGLE_STRIPS|CELLS|\w+_DATA|CELL_TYPES)((?: +-?\d+)+)"
 )
+LEGACY_CELLS = rb"(?i)\b(?:VERTICES|LINES|POLYGONS|TRIANGLE_STRIPS|CELLS)\s+([+-]?\d+)\s+([+-]?\d+)[^\n]*\n"
 XML_COUNTS = rb"""NumberOf\w+\s*=\s*["']\s*(-?\d+)"""
 BEST_COMPRESSION = 100  # items per byte: far beyond any real mesh
 
@@ -34,7 +35,10 @@ def read(path: Path) -> Surface:
         _refuse_absurd_counts(re.findall(XML_COUNTS, content), BEST_COMPRESSION * len(content))
         reader = vtkXMLPolyDataReader()
     else:
-        _refuse_absurd_counts(re.findall(LEGACY_COUNTS, content.partition(b"DATASET")[2] or content), len(content))
+        body = content.split(b"\n", 2)[-1]  # the second line is free text
+        _refuse_absurd_counts(re.findall(LEGACY_COUNTS, body), len(body))
+        if not re.match(rb"# vtk DataFile Version [5-9]\.\d", content):
+            _refuse_overrunning_cells(body)
         reader = vtkDataSetReader()
     reader.SetFileName(str(path))
     with _errors_raised(InputError("it is cut short or damaged, or not a VTK file of polygons")):
@@ -82,6 +86,23 @@ def _refuse_absurd_counts(declared: list[bytes], limit: int) -> None:
     for count in map(int, b" ".join(declared).split()):
         if not 0 <= count <= limit:
             raise InputError(f"it is cut short or damaged: it declares {count} items, which it cannot hold")
+
+
+def _refuse_overrunning_cells(body: bytes) -> None:
+    """Before version 5, each cell starts with its size, which VTK follows blindly, past the end of its memory."""
+    binary = body.lstrip()[:6].upper() == b"BINARY"
+    for section in re.finditer(LEGACY_CELLS, body):
+        length, rest = int(section[2]), body[section.end() :]
+        if binary:
+            numbers = np.frombuffer(rest, ">i4", min(length, len(rest) // 4)).tolist()
+        else:
+            numbers = [int(word) for word in rest.split(maxsplit=length)[:length]]
+        position = cell_count = 0
+        while position < len(numbers) and numbers[position] >= 0:
+            position += numbers[position] + 1
+            cell_count += 1
+        if (position, len(numbers), cell_count) != (length, length, int(section[1])):
+            raise InputError("it is cut short or damaged: its cells are not the ones it declares")
 
 
 def _cells(cells: Any) -> tuple[Ints, Ints]:
