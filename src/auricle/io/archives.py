@@ -1,0 +1,121 @@
+"""Frozen dataclasses as one .npz file, with no pickles."""
+
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from io import BytesIO
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auricle.core import InputError
+from auricle.io.files import atomic
+
+Arrays = dict[str, NDArray[Any]]
+Record = TypeVar("Record")
+
+# A None is written down, so that a lost entry is never taken for one. No field can have this name.
+NONE = "None"
+DTYPE_KINDS = {float: "f", int: "iu", bool: "b", str: "U"}
+
+
+def to_arrays(value: Any) -> Arrays:
+    """A dataclass's fields under dotted names, such as "template.vertices".
+
+    A field may be an array, a float, int, bool, str, Literal of str, tuple[str, ...] or dataclass, each `| None`.
+    """
+    return _flatten(value, type(value), "")
+
+
+def from_arrays(cls: type[Record], arrays: Mapping[str, NDArray[Any]]) -> Record:
+    """Undo `to_arrays`, through the constructors. Other entries are ignored; a missing or odd one is an InputError."""
+    return _rebuild(cls, arrays, "")
+
+
+def write_arrays(path: str | Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    # Not np.savez, which takes entries named "file" or "allow_pickle" for its own arguments.
+    with atomic(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                np.lib.format.write_array(entry, np.asarray(array), allow_pickle=False)
+
+
+def read_arrays(path: str | Path) -> Arrays:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            # Each entry is read whole, which verifies its checksum before its header is believed.
+            return {
+                name.removesuffix(".npy"): np.lib.format.read_array(BytesIO(archive.read(name)), allow_pickle=False)
+                for name in archive.namelist()
+            }
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}") from error
+    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError) as error:
+        raise InputError(f"{path} is damaged or is not an .npz file: {error}") from error
+
+
+def _flatten(value: Any, hint: Any, name: str) -> Arrays:
+    hint, optional = _without_none(hint)
+    if value is None:
+        if not optional:
+            raise TypeError(f"{name} is None, which its type does not allow")
+        return {_join(name, NONE): np.array(True)}
+    if is_dataclass(hint):
+        arrays: Arrays = {}
+        for field, field_hint in _field_hints(hint).items():
+            arrays |= _flatten(getattr(value, field), field_hint, _join(name, field))
+        return arrays
+    if _is_array(hint):
+        return {name: np.array(value, order="C")}
+    if hint == tuple[str, ...] or get_origin(hint) is Literal:
+        return {name: np.array(value, dtype=str)}
+    if hint in DTYPE_KINDS:
+        return {name: np.array(hint(value))}
+    raise TypeError(f"{name or 'a value'} of type {hint} cannot be stored")
+
+
+def _rebuild(hint: Any, arrays: Mapping[str, NDArray[Any]], name: str) -> Any:
+    hint, optional = _without_none(hint)
+    if optional and _join(name, NONE) in arrays:
+        return None
+    if isinstance(hint, type) and is_dataclass(hint):
+        values = {field: _rebuild(inner, arrays, _join(name, field)) for field, inner in _field_hints(hint).items()}
+        try:
+            return hint(**values)
+        except ValueError as error:
+            raise InputError(f"{name or hint.__name__} is not valid: {error}") from error
+    if name not in arrays:
+        raise InputError(f"{name} is missing")
+    array = arrays[name]
+    if _is_array(hint):
+        return array
+    if hint == tuple[str, ...] and array.ndim == 1 and array.dtype.kind == "U":
+        return tuple(array.tolist())
+    if array.ndim == 0 and get_origin(hint) is Literal and array.item() in get_args(hint):
+        return array.item()
+    if array.ndim == 0 and array.dtype.kind in DTYPE_KINDS.get(hint, ""):
+        return array.item()
+    raise InputError(f"{name} should be {hint.__name__ if hint in DTYPE_KINDS else hint}, not {array!r}")
+
+
+def _field_hints(cls: Any) -> dict[str, Any]:
+    hints = get_type_hints(cls)
+    return {field.name: hints[field.name] for field in fields(cls) if field.init}
+
+
+def _without_none(hint: Any) -> tuple[Any, bool]:
+    """X and True for `X | None`; otherwise the hint and False."""
+    others = [option for option in get_args(hint) if option is not NoneType]
+    return (others[0], True) if get_origin(hint) in (Union, UnionType) and len(others) == 1 else (hint, False)
+
+
+def _is_array(hint: Any) -> bool:
+    return (get_origin(hint) or hint) in (np.ndarray, NDArray)
+
+
+def _join(parent: str, field: str) -> str:
+    return f"{parent}.{field}" if parent else field
