@@ -1,0 +1,105 @@
+"""A surface as a measure: small oriented cells that do not depend on how it was meshed."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from auricle.core import Floats, Ints, Surface, Transform
+from auricle.kernels.spread import nearest, spread
+from auricle.mesh.measures import sample_faces, sample_rims, vertex_normals
+
+# How far apart two unit normals count, in cell spacings: opposite ones never share a cell.
+NORMAL_WEIGHT = 0.6
+# A hole shorter round than this many spacings is a flaw in the skin, not an end of it.
+PINHOLE = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Patches of a surface, about `spacing` mm apart."""
+
+    spacing: float
+    centres: Floats  # (n, 3)
+    area_vectors: Floats  # (n, 3), normal times area
+    depths: Floats  # (n,), distance from the surface's rim; infinite if it is closed
+
+    @classmethod
+    def of(cls, surface: Surface, spacing: float) -> "Cells":
+        points, areas, face = sample_faces(surface, spacing)
+        area_vectors = surface.face_normals[face] * areas[:, None]
+        pieces = cls(0.0, points, area_vectors, np.full(len(face), np.inf))
+        cells = pieces.coarsened(spacing)
+        rim = oriented(*sample_rims(surface, spacing, pinhole=PINHOLE * spacing), spacing)
+        if len(rim) == 0:
+            return cells
+        inner = oriented(cells.centres, cells.normals, spacing)
+        return replace(cells, depths=np.linalg.norm(inner - rim[nearest(inner, rim)], axis=1))
+
+    def coarsened(self, spacing: float) -> "Cells":
+        """Merge cells, keeping their centre of area and their total area vector."""
+        if spacing <= self.spacing:
+            return self
+        _, owner = spread(oriented(self.centres, self.normals, spacing), spacing)
+        masses = np.bincount(owner, self.areas)
+
+        def mean(values: Floats) -> Floats:
+            return np.bincount(owner, values * self.areas) / masses
+
+        centres = np.column_stack([mean(axis) for axis in self.centres.T])
+        area_vectors = np.column_stack([np.bincount(owner, axis) for axis in self.area_vectors.T])
+        # A curved cell's centre of area lies off the surface; this puts it back, exactly so on a quadric.
+        lift = mean(np.einsum("nd,nd->n", self.normals, self.centres - centres[owner])) / 2
+        centres += area_vectors * (lift / np.linalg.norm(area_vectors, axis=1))[:, None]
+        return Cells(spacing, centres, area_vectors, mean(self.depths))
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    @cached_property
+    def areas(self) -> Floats:
+        return np.linalg.norm(self.area_vectors, axis=1)
+
+    @cached_property
+    def normals(self) -> Floats:
+        return self.area_vectors / self.areas[:, None]
+
+    def moved(self, transform: Transform) -> "Cells":
+        scale, linear = transform.scale, transform.linear
+        return Cells(
+            self.spacing * scale,
+            transform.apply(self.centres),
+            self.area_vectors @ np.linalg.inv(linear) * abs(np.linalg.det(linear)),
+            self.depths * scale,
+        )
+
+    def bent(self, centres: Floats, area_vectors: Floats) -> "Cells":
+        """The cells after a deformation; each keeps its depth as a label."""
+        return replace(self, centres=centres, area_vectors=area_vectors)
+
+    def flipped(self) -> "Cells":
+        return replace(self, area_vectors=-self.area_vectors)
+
+    def nearest_in(self, other: "Cells") -> Ints:
+        """For each cell, the nearest of `other` that faces the same way."""
+        return nearest(
+            oriented(self.centres, self.normals, self.spacing), oriented(other.centres, other.normals, self.spacing)
+        )
+
+    def owners_of(self, surface: Surface) -> Ints:
+        """For each vertex of the surface that these cells came from, the cell that it lies in."""
+        vertices = oriented(surface.vertices, vertex_normals(surface), self.spacing)
+        return nearest(vertices, oriented(self.centres, self.normals, self.spacing))
+
+    def shared_with(self, other: "Cells", fade: float) -> Floats:
+        """Weights from 1 where both surfaces have skin to 0 at the rim of either, and beyond it."""
+        depths = np.minimum(self.depths, other.depths[self.nearest_in(other)])
+        return np.clip((depths - self.spacing / 2) / fade, 0, 1)
+
+    def covered_by(self, other: "Cells") -> Floats:
+        """1 where `other` has skin, and 0 at its rim and beyond."""
+        return (other.depths[self.nearest_in(other)] > 1.5 * other.spacing).astype(float)
+
+
+def oriented(points: Floats, normals: Floats, spacing: float) -> Floats:
+    return np.hstack([points, NORMAL_WEIGHT * spacing * normals])

@@ -1,0 +1,77 @@
+"""Geodesic shooting by the classical Runge-Kutta method, and its exact discrete adjoint.
+
+Arrays are laid out by `columns`, and lengths are in kernel widths.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from auricle.core import Floats
+from auricle.kernels import sums
+
+# Each stage starts this far along the slope of the stage before, and counts this much in the step.
+ADVANCES = (0.0, 1 / 2, 1 / 2, 1.0)
+WEIGHTS = (1 / 6, 1 / 3, 1 / 3, 1 / 6)
+
+
+def _integrate(slope_at: Callable[[int, Floats], Floats], value: Floats, steps: int) -> list[Floats]:
+    """The value at every stage of every step, and last at the end."""
+    step, stages = 1 / steps, []
+    for _ in range(steps):
+        start, slope = value, value
+        for advance, weight in zip(ADVANCES, WEIGHTS, strict=True):
+            stages.append(start + step * advance * slope if advance else start)
+            slope = slope_at(len(stages) - 1, stages[-1])
+            value = value + step * weight * slope
+    return [*stages, value]
+
+
+def _integrate_adjoint(pull_at: Callable[[int, Floats], Floats], cotangent: Floats, steps: int) -> Floats:
+    """Carry a gradient from the end of `_integrate` to its start; `pull_at` is the adjoint of `slope_at`."""
+    step, stage = 1 / steps, steps * len(WEIGHTS)
+    for _ in range(steps):
+        end, through_next = cotangent, np.zeros_like(cotangent)
+        for advance, weight in zip(ADVANCES[::-1], WEIGHTS[::-1], strict=True):
+            stage -= 1
+            pulled = pull_at(stage, step * weight * end + through_next)
+            cotangent = cotangent + pulled
+            through_next = step * advance * pulled
+    return cotangent
+
+
+@dataclass(frozen=True, eq=False)
+class Geodesic:
+    """Control points and momenta over time: `states` holds them, stacked, at each stage and at the end."""
+
+    states: list[Floats]
+    steps: int
+    gaussian: bool
+
+    @classmethod
+    def shoot(cls, controls: Floats, momenta: Floats, steps: int, gaussian: bool) -> "Geodesic":
+        start = np.stack([controls, momenta])
+        return cls(_integrate(lambda _, state: sums.hamilton(state, gaussian), start, steps), steps, gaussian)
+
+    def after_each_step(self) -> list[Floats]:
+        return self.states[:: len(WEIGHTS)]
+
+    def flow(self, points: Floats) -> list[Floats]:
+        """The points at each stage, and last at the end."""
+        return _integrate(lambda stage, x: sums.velocity(x, *self.states[stage], self.gaussian), points, self.steps)
+
+    def momentum_gradient(self, path: list[Floats], gradient: Floats) -> Floats:
+        """Turn a gradient in the end of a flow's `path` into one in the initial momenta."""
+        from_points: dict[int, Floats] = {}
+
+        def pull_points(stage: int, cotangent: Floats) -> Floats:
+            in_points, in_state = sums.velocity_adjoint(path[stage], *self.states[stage], cotangent, self.gaussian)
+            from_points[stage] = in_state.sum(axis=0)
+            return in_points
+
+        def pull_state(stage: int, cotangent: Floats) -> Floats:
+            return sums.hamilton_adjoint(self.states[stage], cotangent, self.gaussian) + from_points[stage]
+
+        _integrate_adjoint(pull_points, gradient, self.steps)
+        return _integrate_adjoint(pull_state, np.zeros_like(self.states[0]), self.steps)[1]

@@ -1,0 +1,48 @@
+"""How cells turn and stretch, from the motion of their centres alone.
+
+A deformation is smooth on the scale of a cell, so its derivative follows from the neighbours' motion. That
+spares flowing three corners for each cell.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
+
+from auricle.align.cells import Cells
+from auricle.core import Floats
+
+NEIGHBOURS = 10
+RIDGE = 1e-3  # on flat skin the neighbours say nothing of the normal direction
+
+
+class Stretch:
+    """Carries the area vectors of `cells` along with a displacement of their centres."""
+
+    def __init__(self, cells: Cells) -> None:
+        count = len(cells)
+        first = np.cross(cells.normals, np.eye(3)[np.abs(cells.normals).argmin(axis=1)])
+        first /= np.linalg.norm(first, axis=1)[:, None]
+        # Two edges whose cross product is the area vector.
+        self._edges = np.stack([first, np.cross(cells.area_vectors, first)])
+
+        near = KDTree(cells.centres).query(cells.centres, np.arange(min(NEIGHBOURS, count)) + 1)[1]
+        offsets = cells.centres[near] - cells.centres[:, None]
+        weights = 1 / (1 + np.einsum("nkd,nkd->nk", offsets, offsets) / cells.spacing**2)[..., None]
+        offsets -= (weights * offsets).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
+        moments = offsets.transpose(0, 2, 1) @ (weights * offsets) + RIDGE * cells.spacing**2 * np.eye(3)
+        slopes = (weights * offsets) @ np.linalg.solve(moments, self._edges.transpose(1, 2, 0))
+        starts = np.arange(2 * count + 1) * near.shape[1]
+        self._along_edges = csr_array(
+            (slopes.transpose(2, 0, 1).ravel(), np.tile(near.ravel(), 2), starts), shape=(2 * count, count)
+        )
+        self._adjoint = self._along_edges.T
+
+    def __call__(self, displacements: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """The new area vectors, and the map from a gradient in those to one in the displacements."""
+        first, second = self._edges + (self._along_edges @ displacements).reshape(self._edges.shape)
+        return (
+            np.cross(first, second),
+            lambda gradient: self._adjoint @ np.vstack([np.cross(second, gradient), np.cross(gradient, first)]),
+        )

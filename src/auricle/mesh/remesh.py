@@ -1,0 +1,68 @@
+"""Even triangles on the same surface, or on a part of it."""
+
+import mmgpy
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from auricle.core import Floats, Ints, Surface
+from auricle.mesh.parts import part_labels
+from auricle.mesh.topology import boundary_edges, face_neighbours, half_edges
+
+CREASE = 0.5  # the cosine between two normals, below which their edge is a flaw
+SWEEPS = 30
+
+
+def remesh(surface: Surface, edge: float) -> Surface:
+    """Edges of about `edge` mm on flat parts, and down to half that in tight curves."""
+    mesh = mmgpy.MmgMeshS(np.array(surface.vertices), surface.faces.astype(np.int32))
+    # With no angle detection, a scan's noise and ragged rim are not kept as creases and corners.
+    mesh.remesh(hmax=edge, hmin=edge / 2, hausd=edge / 15, hgrad=1.5, angle=0, verbose=-1)
+    return _without_creases(Surface(mesh.get_vertices(), mesh.get_triangles()))
+
+
+def trimmed(surface: Surface, kept_vertices: NDArray[np.bool_]) -> Surface:
+    """The surface without the unwanted skin that reaches its rim, and with a smooth new rim. No hole is made."""
+    unwanted = np.flatnonzero(~kept_vertices[surface.faces].all(axis=1))
+    kept = np.ones(len(surface.faces), dtype=bool)
+    if len(unwanted):
+        patch = part_labels(surface.faces[unwanted])
+        at_rim = np.isin(surface.faces[unwanted], boundary_edges(surface.faces)).any(axis=1)
+        kept[unwanted] = ~np.isin(patch, patch[at_rim])
+    neighbours = face_neighbours(surface.faces)
+    for _ in range(SWEEPS):  # wear away teeth and bridges one triangle wide
+        kept &= np.bincount(neighbours[kept[neighbours].all(axis=1)].ravel(), minlength=len(kept)) >= 2
+    surface = surface.subset(kept)
+    part = part_labels(surface.faces)
+    areas = np.bincount(part, surface.face_areas)
+    surface = surface.subset(areas[part] > areas.max() / 10)
+
+    vertices, rim = np.array(surface.vertices), boundary_edges(surface.faces)
+    along_rim, over_skin = _averaging(rim, len(vertices)), _averaging(half_edges(surface.faces), len(vertices))
+    on_rim = np.isin(np.arange(len(vertices)), rim)
+    beside_rim = (over_skin @ over_skin @ on_rim > 0) & ~on_rim
+    for _ in range(SWEEPS // 3):
+        vertices[on_rim] = (vertices + along_rim @ vertices)[on_rim] / 2
+        vertices[beside_rim] = (over_skin @ vertices)[beside_rim]
+    return _without_creases(surface.with_vertices(vertices))
+
+
+def _without_creases(surface: Surface) -> Surface:
+    """Smooth the few places where neighbouring triangles turn sharply: a deformation would fold them."""
+    neighbours = face_neighbours(surface.faces)
+    averaging = _averaging(half_edges(surface.faces), len(surface.vertices))
+    for _ in range(SWEEPS):
+        first, second = surface.face_normals[neighbours.T]
+        sharp = np.unique(surface.faces[neighbours[np.einsum("nd,nd->n", first, second) < CREASE]])
+        if len(sharp) == 0:
+            break
+        vertices: Floats = np.array(surface.vertices)
+        vertices[sharp] = (vertices[sharp] + averaging[sharp] @ vertices) / 2
+        surface = surface.with_vertices(vertices)
+    return surface
+
+
+def _averaging(edges: Ints, count: int) -> csr_array:
+    """The matrix that gives each vertex the mean over its neighbours along these edges."""
+    tails, heads = np.concatenate([edges, edges[:, ::-1]]).T
+    return csr_array((1 / np.bincount(tails)[tails], (tails, heads)), shape=(count, count))

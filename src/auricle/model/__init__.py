@@ -1,0 +1,1 @@
+"""The shape model, and the files that hold it and its results."""

@@ -1,0 +1,92 @@
+"""What a fit found for each scan, and the folder that holds it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from auricle.core import Floats, Surface, Transform
+from auricle.io.meshes import write_surface
+from auricle.io.tables import write_table
+from auricle.model.shape_model import MODEL_FILE, ShapeModel
+from auricle.stats.validation import Validation
+
+Status = Literal["ok", "doubtful", "failed"]
+
+
+@dataclass(frozen=True)
+class FitQuality:
+    """Errors are distances from the scan to the fitted template, in mm. `coverage` is the template's share on skin."""
+
+    error_mean: float
+    error_p95: float
+    coverage: float
+    folds: int
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class ScanResult:
+    """One row of `scans.csv`. A failed scan has only a reason.
+
+    `transform` takes the scan's file coordinates to the template's frame, and `fitted` lies in those coordinates.
+    `scale` is the scan's size over the template's; `distance` is from the mean shape, in the unit of the scores.
+    """
+
+    id: str
+    status: Status
+    reason: str = ""
+    side: str = ""
+    person: str = ""
+    unit: str = ""
+    remarks: tuple[str, ...] = ()
+    groups: Mapping[str, str] = field(default_factory=dict)
+    scale: float | None = None
+    distance: float | None = None
+    outlier: bool | None = None
+    quality: FitQuality | None = None
+    transform: Transform | None = field(default=None, repr=False)
+    scores: Floats | None = field(default=None, repr=False)
+    fitted: Surface | None = field(default=None, repr=False)
+
+
+def write_model(folder: Path, model: ShapeModel[Any], validation: Sequence[Validation]) -> None:
+    write_surface(folder / "template.ply", model.template)
+    modes = zip(range(1, model.mode_count + 1), model.variances.tolist(), model.pca.shares.tolist(), strict=True)
+    write_table(folder / "modes.csv", ("mode", "variance", "share"), modes)
+    write_table(folder / "validation.csv", Validation._fields, [_readable(row) for row in validation])
+    model.save(folder / MODEL_FILE)
+
+
+def write_scans(folder: Path, scans: Sequence[ScanResult], mode_count: int) -> None:
+    """The three tables with a row for each scan."""
+    quality = [entry.name for entry in fields(FitQuality)]
+    own = ["id", "side", "status", "reason", "person", "unit", "scale", *quality, "distance", "outlier", "remarks"]
+    groups = list(dict.fromkeys(name for scan in scans for name in scan.groups))
+    rows = []
+    for scan in scans:
+        values = vars(scan) | (vars(scan.quality) if scan.quality else {}) | {"remarks": "; ".join(scan.remarks)}
+        rows.append(_readable([values.get(name) for name in own] + [scan.groups.get(name) for name in groups]))
+    write_table(folder / "scans.csv", own + [f"table {name}" if name in own else name for name in groups], rows)
+    write_table(
+        folder / "scores.csv",
+        ["id", *(f"pc{number + 1}" for number in range(mode_count))],
+        [[scan.id, *scan.scores.tolist()] for scan in scans if scan.scores is not None],
+    )
+    write_table(
+        folder / "transforms.csv",
+        ["id", *(f"m{row}{column}" for row in "123" for column in "1234")],
+        [[scan.id, *scan.transform.matrix[:3].ravel().tolist()] for scan in scans if scan.transform],
+    )
+
+
+def _readable(values: Sequence[object]) -> list[object]:
+    """Measurements to four figures, and flags as words."""
+    return [
+        ("yes" if value else "no")
+        if isinstance(value, bool)
+        else float(f"{value:.4g}")
+        if isinstance(value, float)
+        else value
+        for value in values
+    ]

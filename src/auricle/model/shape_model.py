@@ -1,0 +1,133 @@
+"""A statistical shape model: principal components in some representation of shape."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from auricle.align.distribution import Placement
+from auricle.core import Floats, InputError, Surface
+from auricle.io.archives import from_arrays, read_arrays, to_arrays, write_arrays
+from auricle.lddmm.space import MomentumSpace
+from auricle.stats.outliers import outlier_limit
+from auricle.stats.pca import Pca
+
+Shape = TypeVar("Shape", covariant=True)
+
+FORMAT_VERSION = 1
+MODEL_FILE = "model.npz"
+REPRESENTATIONS: dict[str, type] = {"lddmm": MomentumSpace}
+
+
+class Representation(Protocol[Shape]):
+    """Shapes as vectors with an inner product."""
+
+    @property
+    def template(self) -> Surface: ...
+
+    def encode(self, shape: Surface) -> Floats: ...
+
+    def decode(self, vector: Floats) -> Shape: ...
+
+    def metric(self, vectors: Floats) -> Floats:
+        """Each row times the matrix of the inner product."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShapeModel(Generic[Shape]):
+    """Modes are numbered from 1. `placement` says how scans were aligned, and new ones must be."""
+
+    representation: Representation[Shape]
+    pca: Pca
+    placement: Placement
+    outlier_distance: float
+
+    @classmethod
+    def of(cls, representation: Representation[Shape], vectors: Floats, placement: Placement) -> "ShapeModel[Shape]":
+        pca = Pca.of(vectors, representation.metric)
+        if len(pca.variances) == 0:
+            raise InputError("the shapes are all the same, so there is no variation to model")
+        return cls(representation, pca, placement, outlier_limit(pca.distances(vectors, representation.metric)))
+
+    def __repr__(self) -> str:
+        return f"ShapeModel({self.mode_count} modes on {self.template})"
+
+    @property
+    def template(self) -> Surface:
+        return self.representation.template
+
+    @property
+    def mode_count(self) -> int:
+        return len(self.pca.variances)
+
+    @property
+    def variances(self) -> Floats:
+        return self.pca.variances
+
+    def scores(self, shape: Surface) -> Floats:
+        """The scores of a surface that lies in the template's frame. `auricle.project` takes scans in any pose."""
+        return self.pca.scores(self.representation.encode(shape)[None], self.representation.metric)[0]
+
+    def shape(self, scores: ArrayLike = ()) -> Shape:
+        """The shape with these scores on the first modes; with none, the mean."""
+        scores = np.asarray(scores, dtype=float)
+        if scores.ndim != 1 or len(scores) > self.mode_count or not np.isfinite(scores).all():
+            raise InputError(f"scores must be at most {self.mode_count} finite numbers")
+        return self.representation.decode(self.pca.rebuild(scores))
+
+    def mode(self, number: int, sd: float) -> Shape:
+        """The shape `sd` standard deviations from the mean along one mode (the paper's eq. 17)."""
+        self._require_mode(number)
+        return self.shape([0] * (number - 1) + [sd * np.sqrt(self.variances[number - 1])])
+
+    def sample(self, count: int, seed: int = 0) -> list[Shape]:
+        """Random shapes, with normal scores of each mode's variance."""
+        if count < 0 or seed < 0:
+            raise InputError("the count and the seed cannot be negative")
+        return [self.shape(scores) for scores in self.pca.draw_scores(count, seed)]
+
+    def truncate(self, modes: int) -> "ShapeModel[Shape]":
+        self._require_mode(modes)
+        return replace(self, pca=self.pca.truncated(modes))
+
+    def save(self, path: str | Path) -> None:
+        (method,) = (name for name, kind in REPRESENTATIONS.items() if isinstance(self.representation, kind))
+        arrays = to_arrays(_Header(FORMAT_VERSION, method, self.pca, self.placement, self.outlier_distance))
+        write_arrays(path, arrays | to_arrays(self.representation))
+
+    @staticmethod
+    def load(path: str | Path) -> "ShapeModel[Any]":
+        """Open a model file, or the folder that `fit` wrote."""
+        path = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)
+        arrays = read_arrays(path)
+        if "format_version" not in arrays:
+            raise InputError(f"{path} is not an auricle model")
+        if (version := arrays["format_version"].tolist()) != FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {version}, and this auricle reads {FORMAT_VERSION}; upgrade it"
+            )
+        try:
+            header = from_arrays(_Header, arrays)
+            if header.method not in REPRESENTATIONS:
+                raise InputError(f"this auricle does not know its method, {header.method!r}")
+            representation: Any = from_arrays(REPRESENTATIONS[header.method], arrays)
+        except InputError as error:
+            raise InputError(f"{path} cannot be used: {error}") from None
+        return ShapeModel(representation, header.pca, header.placement, header.outlier_distance)
+
+    def _require_mode(self, number: int) -> None:
+        if not 1 <= number <= self.mode_count:
+            raise InputError(f"the model has modes 1 to {self.mode_count}, and no mode {number}")
+
+
+@dataclass(frozen=True)
+class _Header:
+    """What a model file holds beside its representation."""
+
+    format_version: int
+    method: str
+    pca: Pca
+    placement: Placement
+    outlier_distance: float

@@ -1,0 +1,101 @@
+"""Building a shape model from scans, and placing new scans in one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from auricle.align.distribution import Group, Placement
+from auricle.batch.runner import Batch, Failure, Progress
+from auricle.core import InputError
+from auricle.io.scans import Scan
+from auricle.lddmm.matching import MatchOptions
+from auricle.lddmm.space import MomentumSpace, Morph
+from auricle.model.results import ScanResult, write_model
+from auricle.model.shape_model import ShapeModel
+from auricle.stats.validation import Validation, validate
+from auricle.workflows.inputs import Scans, Source, list_entries, screen
+from auricle.workflows.outputs import claim_folder, write_results
+from auricle.workflows.scan_fit import fit_entries, scan_result
+from auricle.workflows.template import estimate_template, given_template
+
+ITERATIONS = 240
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model, a result for every scan in order of id, and how good the model is."""
+
+    model: ShapeModel[Morph]
+    scans: list[ScanResult]
+    validation: list[Validation]
+
+
+def fit(
+    scans: Scans,
+    out: str | Path | None = None,
+    *,
+    template: str | Path | Scan | None = None,
+    table: str | Path | None = None,
+    unit: str | None = None,
+    mirror: bool = True,
+    alignment: Group = "similarity",
+    options: MatchOptions | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Fit:
+    """Pose and align the scans, match a template to each, and find the principal components of the momenta.
+
+    `scans` are files and folders, or what `read_scans` gave. With `out`, the results and the report are written
+    there, and a run that was cut short resumes. `mirror=False` is for anatomy that has no sides.
+    """
+    placement, entries = Placement(alignment, mirror), list_entries(scans, table, unit)
+    _require_two(len(entries), "there is only one")
+    given = None
+    if template is not None:
+        given = given_template(Source(template if isinstance(template, Scan) else Path(template), unit), placement)
+    with Batch(workers, claim_folder(out, "fit", entries), progress) as batch:
+        sizes, faults = screen(entries, batch)
+        _require_two(len(sizes), f"{len(faults)} of the {len(entries)} cannot be read")
+        options = options or MatchOptions(iterations=ITERATIONS)
+        by_size = sorted((entry for entry in entries if entry.id in sizes), key=lambda entry: sizes[entry.id].area)
+        space = MomentumSpace.on(given or estimate_template(by_size, options, placement, batch), options)
+        outcomes = fit_entries(entries, faults, space, placement, batch)
+
+    fitted = [(entry, outcome) for entry in entries if not isinstance(outcome := outcomes[entry.id], Failure)]
+    _require_two(len(fitted), f"{len(entries) - len(fitted)} of the {len(entries)} failed")
+    vectors = np.array([outcome.momenta for _, outcome in fitted])
+    model = ShapeModel.of(space, vectors, placement)
+    results = [scan_result(entry, outcomes[entry.id], model, options.kernel.width) for entry in entries]
+    validation = validate(vectors, space.metric, space.points, [entry.person for entry, _ in fitted])
+    if out is not None:
+        write_results(Path(out), entries, results, model.mode_count)
+        write_model(Path(out), model, validation)
+    return Fit(model, results, validation)
+
+
+def project(
+    model: ShapeModel[Morph] | str | Path,
+    scans: Scans,
+    out: str | Path | None = None,
+    *,
+    table: str | Path | None = None,
+    unit: str | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> list[ScanResult]:
+    """Fit a model's template to new scans exactly as `fit` did to its own, and score them. The model is unchanged."""
+    model = model if isinstance(model, ShapeModel) else ShapeModel.load(model)
+    space, entries = model.representation, list_entries(scans, table, unit)
+    assert isinstance(space, MomentumSpace)
+    with Batch(workers, claim_folder(out, "project", entries), progress) as batch:
+        outcomes = fit_entries(entries, screen(entries, batch)[1], space, model.placement, batch)
+    results = [scan_result(entry, outcomes[entry.id], model, space.options.kernel.width) for entry in entries]
+    if out is not None:
+        write_results(Path(out), entries, results, model.mode_count)
+    return results
+
+
+def _require_two(count: int, cause: str) -> None:
+    if count < 2:
+        raise InputError(f"a model needs at least two usable scans, and {cause}")

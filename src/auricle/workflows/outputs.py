@@ -1,0 +1,57 @@
+"""The output folder of `fit` and `project`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from auricle.core import InputError
+from auricle.io.meshes import write_surface
+from auricle.io.tables import read_table
+from auricle.model.results import ScanResult, write_scans
+from auricle.workflows.inputs import Entry
+
+WORK = ".auricle"
+MESH_FOLDERS = ("fitted", "aligned")
+OUTPUTS = (
+    *MESH_FOLDERS,
+    "model.npz",
+    "template.ply",
+    "scans.csv",
+    "scores.csv",
+    "modes.csv",
+    "validation.csv",
+    "transforms.csv",
+    "report.html",
+)
+
+
+def claim_folder(out: str | Path | None, command: str, entries: Sequence[Entry]) -> Path | None:
+    """Make sure that writing to `out` can lose nothing but this command's own results. Returns its work folder."""
+    if out is None:
+        return None
+    folder = Path(out)
+    work, resolved = folder / WORK / command, folder.resolve()
+    for path in (entry.source.place for entry in entries if isinstance(entry.source.place, Path)):
+        inside = any(path.resolve().is_relative_to(resolved / name) for name in MESH_FOLDERS)
+        if inside or path.resolve().parent == resolved:
+            raise InputError(f"{path} is a scan, and lies where the results would go; choose another output folder")
+    if not work.is_dir() and (taken := [name for name in OUTPUTS if (folder / name).exists()]):
+        raise InputError(f"{folder} holds a {taken[0]} that `auricle {command}` did not write; choose another folder")
+    try:
+        work.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be made into a folder ({error.strerror})") from error
+    return work
+
+
+def write_results(folder: Path, entries: Sequence[Entry], scans: Sequence[ScanResult], mode_count: int) -> None:
+    """The tables and meshes of each scan. Meshes of scans that an earlier run had, and this one has not, go."""
+    earlier = read_table(folder / "transforms.csv") if (folder / "transforms.csv").is_file() else {}
+    for scan_id in earlier.keys() - {scan.id for scan in scans if scan.fitted}:
+        for name in MESH_FOLDERS:
+            if ".." not in Path(scan_id).parts and not Path(scan_id).is_absolute():
+                (folder / name / f"{scan_id}.ply").unlink(missing_ok=True)
+    write_scans(folder, scans, mode_count)
+    for entry, scan in zip(entries, scans, strict=True):
+        if scan.fitted and scan.transform:
+            write_surface(folder / "fitted" / f"{scan.id}.ply", scan.fitted)
+            write_surface(folder / "aligned" / f"{scan.id}.ply", scan.transform.apply(entry.source.as_stored()))

@@ -1,0 +1,138 @@
+"""Fitting a template to one scan, and judging the result. `fit` and `project` both end with this."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from auricle.align.cells import Cells
+from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align
+from auricle.anatomy.names import Side
+from auricle.anatomy.pose import Pose, locate
+from auricle.batch.runner import Batch, Failure
+from auricle.core import Floats, InputError, Surface, Transform
+from auricle.io.units import MM_PER_UNIT
+from auricle.lddmm.matching import MatchOptions
+from auricle.lddmm.space import MomentumSpace
+from auricle.mesh.distances import distances_within_rim
+from auricle.mesh.measures import fold_count
+from auricle.model.results import FitQuality, ScanResult
+from auricle.model.shape_model import ShapeModel
+from auricle.workflows.inputs import Entry, Source
+
+LEAST_LIKENESS = 0.5
+DOUBTFUL_ERROR = 0.05  # in kernel widths
+FAILED_ERROR = 0.12
+DOUBTFUL_COVERAGE = 0.6
+
+log = logging.getLogger("auricle")
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`transform` takes the scan, in mm, to the template's frame, where `vertices` is the deformed template."""
+
+    pose: Pose
+    transform: Transform
+    momenta: Floats
+    vertices: Floats
+    quality: FitQuality
+    unit: str
+    remarks: tuple[str, ...]
+
+
+def place(
+    surface: Surface, reference: Relief, options: MatchOptions, placement: Placement, stated: Side | None = None
+) -> tuple[Pose, Transform, Cells]:
+    """Find a surface's pose, then align it. Returns also the aligning map, and the surface's cells after it."""
+    cells = options.cells_of(surface)
+    relief = Relief.of(cells, reference.feature_size)
+    pose = locate(relief, reference, placement.mirror, stated)
+    if pose.inside_out:
+        cells, relief = cells.flipped(), relief.flipped()
+    transform = align(relief, reference, pose.transform, FINAL_WIDTHS, placement.group)
+    return pose, transform, cells.moved(transform)
+
+
+def fit_scan(source: Source, stated: Side | None, space: MomentumSpace, placement: Placement) -> Fitted:
+    scan, width = source.read(), space.options.kernel.width
+    pose, transform, cells = place(scan.surface, Relief.of(space.cells, width), space.options, placement, stated)
+    if pose.likeness < LEAST_LIKENESS:
+        raise InputError(f"it does not look like {'an ear' if placement.mirror else 'the template'} in any pose")
+    deformation, converged = space.matcher.match(cells)
+    fitted = deformation.apply(space.template)
+    quality = judge(space.template, fitted, cells, space.options, converged, transform.scale)
+    if quality.error_mean > FAILED_ERROR * width:
+        raise InputError(f"the template does not fit it: they stay {quality.error_mean:.1f} mm apart on average")
+    return Fitted(pose, transform, deformation.momenta.ravel(), fitted.vertices, quality, scan.unit, scan.remarks)
+
+
+def judge(
+    source: Surface, deformed: Surface, target: Cells, options: MatchOptions, converged: bool, scale: float
+) -> FitQuality:
+    """How well `deformed` fits the target, which alignment enlarged by `scale`."""
+    errors = distances_within_rim(target.centres, deformed) / scale
+    cells = Cells.of(deformed, 2 * target.spacing)
+    coverage = float(np.average(cells.covered_by(target), weights=cells.areas))
+    return FitQuality(
+        float(errors.mean()), float(np.percentile(errors, 95)), coverage, fold_count(source, deformed), converged
+    )
+
+
+def fit_entries(
+    entries: Sequence[Entry], faults: Mapping[str, str], space: MomentumSpace, placement: Placement, batch: Batch
+) -> dict[str, Fitted | Failure]:
+    """An outcome for every entry. Those with known `faults` are not tried."""
+    usable = [entry for entry in entries if entry.id not in faults]
+    outcomes = batch.map("Matching", fit_scan, [(entry.source, entry.side, space, placement) for entry in usable])
+    found = {entry.id: outcome for entry, outcome in zip(usable, outcomes, strict=True)}
+    for scan_id, outcome in found.items():
+        if isinstance(outcome, Failure):
+            log.warning("%s: %s", scan_id, outcome.reason)
+    return found | {scan_id: Failure(reason) for scan_id, reason in faults.items()}
+
+
+def scan_result(entry: Entry, outcome: Fitted | Failure, model: ShapeModel[Any], width: float) -> ScanResult:
+    if isinstance(outcome, Failure):
+        return ScanResult(entry.id, "failed", outcome.reason, entry.side or "", entry.person, groups=entry.groups)
+    vector, metric = outcome.momenta[None], model.representation.metric
+    distance = float(model.pca.distances(vector, metric)[0])
+    from_file = outcome.transform @ Transform.of(MM_PER_UNIT[outcome.unit])
+    doubts = _doubts(outcome, entry.side if model.placement.mirror else None, width)
+    return ScanResult(
+        entry.id,
+        "doubtful" if doubts else "ok",
+        "; ".join(doubts),
+        entry.side or (outcome.pose.side if model.placement.mirror else ""),
+        entry.person,
+        outcome.unit,
+        outcome.remarks,
+        entry.groups,
+        scale=1 / outcome.transform.scale,
+        distance=distance,
+        outlier=distance > model.outlier_distance,
+        quality=outcome.quality,
+        transform=from_file,
+        scores=model.pca.scores(vector, metric)[0],
+        fitted=from_file.inverse().apply(model.template.with_vertices(outcome.vertices)),
+    )
+
+
+def _doubts(fitted: Fitted, stated: Side | None, width: float) -> list[str]:
+    pose, quality, words = fitted.pose, fitted.quality, {"L": "left", "R": "right"}
+    doubts = []
+    if stated and stated != pose.side:
+        doubts.append(
+            f"it is labelled {words[stated]} but has the shape of a {words[pose.side]} ear, and was fitted as one"
+        )
+    elif pose.close_call:
+        doubts.append("its shape hardly tells left from right")
+    if quality.error_mean > DOUBTFUL_ERROR * width:
+        doubts.append(f"the fit is poor ({quality.error_mean:.2f} mm on average)")
+    if quality.coverage < DOUBTFUL_COVERAGE:
+        doubts.append(f"it covers only {quality.coverage:.0%} of the template")
+    if quality.folds:
+        doubts.append(f"the fitted mesh folds at {quality.folds} of its edges")
+    return doubts
