@@ -1,0 +1,51 @@
+"""Each scan's fit: pictures of the worst, and a table of all."""
+
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import igl
+import numpy as np
+
+from auricle.core import Floats, Ints, Surface, Transform
+from auricle.io.meshes import read_surface
+from auricle.mesh.topology import boundary_edges
+from auricle.report.page import Section
+from auricle.report.palette import colours_of
+from auricle.report.raster import Camera, data_url
+from auricle.report.saved import SavedScan
+
+PICTURES = 24
+SIZE = 280
+MARGIN = 1.04
+FULL_COLOUR = 0.05  # in kernel widths: a mean error this large makes a fit doubtful
+VOXEL = 3  # pixels; vertices that share one share a distance, so a dense scan costs little more than a light one
+
+
+def fits_section(folder: Path, scans: Sequence[SavedScan], template: Surface, view: Transform, width: float) -> Section:
+    """`scans` are worst first, and `width` is the kernel's."""
+    camera = Camera.around(view.apply(template.face_centres), SIZE, MARGIN)
+    rim, full_colour = boundary_edges(template.faces), FULL_COLOUR * width
+
+    def picture(scan: SavedScan, transform: Transform) -> str:
+        aligned = view.apply(read_surface(folder / "aligned" / f"{scan.id}.ply"))
+        fitted = (view @ transform).apply(read_surface(folder / "fitted" / f"{scan.id}.ply"))
+        sight = camera.look_at(aligned.vertices, aligned.faces)
+        visible, distances = sight.visible_vertices, np.full(len(aligned.vertices), np.nan)
+        distances[visible] = _distances(aligned.vertices[visible], fitted, rim, VOXEL * camera.pixel)
+        distances *= float(scan.cells["scale"])  # at the scan's own size, like the errors in the table
+        return data_url(sight.painted(colours_of(distances / full_colour)))
+
+    worst = islice(((scan, scan.transform) for scan in scans if scan.transform), PICTURES)
+    pictures = [(scan, picture(scan, transform)) for scan, transform in worst]
+    return Section("fits", "Each scan’s fit", {"scans": scans, "pictures": pictures, "full_colour": full_colour})
+
+
+def _distances(points: Floats, surface: Surface, rim: Ints, voxel: float) -> Floats:
+    """To the surface, or NaN for a point beyond its rim."""
+    keys = np.floor(points / voxel).astype(np.int64) @ [1 << 40, 1 << 20, 1]
+    _, chosen, voxel_of = np.unique(keys, return_index=True, return_inverse=True)
+    squared, face, _ = igl.point_mesh_squared_distance(
+        points[chosen], np.array(surface.vertices), np.array(surface.faces)
+    )
+    return np.where(np.isin(surface.faces[face], rim).any(axis=1), np.nan, np.sqrt(squared))[voxel_of]

@@ -1,0 +1,136 @@
+"""Pictures of meshes by a z-buffer, so that writing a report needs neither a browser nor a graphics card."""
+
+import base64
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from auricle.core import Floats, Ints
+from auricle.kernels.compiled import serial
+
+SAMPLES = 2  # along each side of a pixel, to smooth edges
+# In image axes: x right, y down, z towards the eye. The light is above and to the left.
+LIGHT = (-0.42, -0.54, 0.73)
+AMBIENT, KEY, HEADLIGHT = 0.3, 0.5, 0.3
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Looks down the z axis at the origin, without perspective. `pixel` is in mm."""
+
+    width: int
+    height: int
+    pixel: float
+
+    @classmethod
+    def around(cls, points: Floats, size: int, margin: float) -> "Camera":
+        """Frames the points, enlarged by `margin`, in a picture whose longer side has `size` pixels."""
+        extent = 2 * margin * np.abs(points[:, :2]).max(axis=0)
+        pixel = float(extent.max() / size)
+        width, height = np.maximum(np.round(extent / pixel), size // 2)
+        return cls(int(width), int(height), pixel)
+
+    def look_at(self, vertices: Floats, faces: Ints) -> "Sight":
+        centre = np.array([self.width, self.height, 0]) / 2
+        points = (vertices * [1, -1, 1] / self.pixel + centre) * SAMPLES
+        faces = np.array(faces, order="C")  # one array type, so one compilation
+        return Sight(points, faces, *_nearest_faces(points, faces, self.height * SAMPLES, self.width * SAMPLES))
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """What a camera sees of a mesh: at each sample the nearest face, or −1, and which faces show at all."""
+
+    points: Floats
+    faces: Ints
+    face_at: Ints
+    shows: NDArray[np.bool_]
+
+    @property
+    def visible_vertices(self) -> Ints:
+        return np.flatnonzero(np.bincount(self.faces[self.shows].ravel()))
+
+    def painted(self, colours: Floats) -> Image.Image:
+        """Smoothly shaded on white, given (n, 3) colours of the vertices."""
+        normals = _normals(self.points, self.faces, self.shows)
+        return Image.fromarray(_shade(self.points, self.faces, self.face_at, normals, colours)).reduce(SAMPLES)
+
+
+def data_url(image: Image.Image) -> str:
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=88, subsampling=0)
+    return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+@serial
+def _nearest_faces(points: Floats, faces: Ints, height: int, width: int) -> tuple[Ints, NDArray[np.bool_]]:
+    depth = np.full((height, width), np.float32(-3e38))
+    face_at = np.full((height, width), -1, np.int32)
+    for face in range(len(faces)):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        ax, ay, bx, by, cx, cy = points[a, 0], points[a, 1], points[b, 0], points[b, 1], points[c, 0], points[c, 1]
+        area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+        # Clipped while still floats: a scan's debris can lie beyond what an integer holds.
+        left, right = max(np.ceil(min(ax, bx, cx) - 0.5), 0.0), min(np.floor(max(ax, bx, cx) - 0.5), width - 1.0)
+        top, bottom = max(np.ceil(min(ay, by, cy) - 0.5), 0.0), min(np.floor(max(ay, by, cy) - 0.5), height - 1.0)
+        if area == 0 or left > right or top > bottom:
+            continue
+        for row in range(int(top), int(bottom) + 1):
+            for column in range(int(left), int(right) + 1):
+                x, y = column + 0.5 - ax, row + 0.5 - ay
+                v, w = (x * (cy - ay) - y * (cx - ax)) / area, (y * (bx - ax) - x * (by - ay)) / area
+                if min(v, w, 1 - v - w) >= -1e-9:
+                    z = (1 - v - w) * points[a, 2] + v * points[b, 2] + w * points[c, 2]
+                    if z > depth[row, column]:
+                        depth[row, column], face_at[row, column] = z, face
+    shows = np.zeros(len(faces), np.bool_)
+    for nearest in face_at.ravel():
+        if nearest >= 0:
+            shows[nearest] = True
+    return face_at, shows
+
+
+@serial
+def _normals(points: Floats, faces: Ints, shows: NDArray[np.bool_]) -> Floats:
+    """At vertices, from the faces that show, each turned to the eye: scans come wound in any way."""
+    normals = np.zeros(points.shape)
+    for face in np.flatnonzero(shows):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        u0, u1, u2 = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+        v0, v1, v2 = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
+        x, y, z = u1 * v2 - u2 * v1, u2 * v0 - u0 * v2, u0 * v1 - u1 * v0
+        scale = np.sign(z) / np.sqrt(x * x + y * y + z * z)
+        for vertex in (a, b, c):
+            normals[vertex, 0] += x * scale
+            normals[vertex, 1] += y * scale
+            normals[vertex, 2] += z * scale
+    return normals
+
+
+@serial
+def _shade(points: Floats, faces: Ints, face_at: Ints, normals: Floats, colours: Floats) -> NDArray[np.uint8]:
+    """Light each vertex, and blend across the faces."""
+    lit = np.empty(colours.shape)
+    for vertex in range(len(points)):
+        x, y, z = normals[vertex, 0], normals[vertex, 1], normals[vertex, 2]
+        direct = KEY * max(x * LIGHT[0] + y * LIGHT[1] + z * LIGHT[2], 0.0) + HEADLIGHT * z
+        light = AMBIENT + direct / np.sqrt(x * x + y * y + z * z + 1e-30)
+        for channel in range(3):
+            lit[vertex, channel] = min(light * colours[vertex, channel], 255.0)
+    image = np.full((*face_at.shape, 3), 255, np.uint8)
+    for row in range(face_at.shape[0]):
+        for column in range(face_at.shape[1]):
+            face = face_at[row, column]
+            if face < 0:
+                continue
+            a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+            ax, ay = points[a, 0], points[a, 1]
+            bx, by, cx, cy = points[b, 0] - ax, points[b, 1] - ay, points[c, 0] - ax, points[c, 1] - ay
+            x, y, area = column + 0.5 - ax, row + 0.5 - ay, bx * cy - by * cx
+            v, w = (x * cy - y * cx) / area, (y * bx - x * by) / area
+            for channel in range(3):
+                image[row, column, channel] = (1 - v - w) * lit[a, channel] + v * lit[b, channel] + w * lit[c, channel]
+    return image
