@@ -31,14 +31,26 @@ class PairedGap:
             [target.depths[partners[: len(moving)]], moving.depths[self.cells[len(moving) :]]]
         )
         beyond_rim = (found_depths < RIM_BAND * spacing) & (aside > spacing**2)
-        self.shared_areas = np.concatenate([moving.areas, target.areas]) * ~beyond_rim / 2
-        self.gaps = gaps
         facing = np.einsum("nd,nd->n", first, second).clip(0)
-        self.weights = self.shared_areas * facing**2 / np.hypot(1, gaps / tolerance)
+        areas = np.concatenate([moving.areas, target.areas]) * ~beyond_rim / 2
+        self.weights = areas * facing**2 / np.hypot(1, gaps / tolerance)
+        self.mean_gap = float(self.weights @ np.abs(gaps) / (self.weights.sum() + 1e-30))
 
     def __call__(self, centres: Floats) -> tuple[float, Floats]:
         """The value, and its gradient in the moving cells' centres."""
-        gaps = np.einsum("nd,nd->n", centres.take(self.cells, axis=0) - self.goals, self.normals)
+        gaps = self._gaps(centres)
         pulls = self.weights * gaps
-        gradient = [np.bincount(self.cells, 2 * pulls * axis, len(centres)) for axis in self.normals.T]
-        return float(pulls @ gaps), np.column_stack(gradient)
+        return float(pulls @ gaps), self._by_cell(2 * pulls)
+
+    def planes(self, centres: Floats) -> tuple[Floats, Floats]:
+        """One weighted plane for each cell: the value is about Σ (normal·displacement − wanted)², from `centres`."""
+        roots = np.sqrt(np.bincount(self.cells, self.weights) + 1e-30)
+        wanted = -np.bincount(self.cells, self.weights * self._gaps(centres)) / roots
+        return self._by_cell(self.weights) / roots[:, None], wanted
+
+    def _gaps(self, centres: Floats) -> Floats:
+        return np.einsum("nd,nd->n", centres.take(self.cells, axis=0) - self.goals, self.normals)
+
+    def _by_cell(self, lengths: Floats) -> Floats:
+        """The pairs' normals, at these lengths, summed over each moving cell."""
+        return np.column_stack([np.bincount(self.cells, lengths * axis) for axis in self.normals.T])

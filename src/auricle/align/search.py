@@ -57,7 +57,7 @@ def _probes(relief: Relief, count: int) -> tuple[Floats, Floats]:
     """About the `count` weightiest patches: their centres, measured from the relief's, and weighted area vectors."""
     cells = relief.cells
     spacing = np.sqrt((relief.weights * cells.areas).sum() / (1.5 * count))
-    seeds, owner = spread(np.hstack([cells.centres, spacing * cells.normals]), spacing)
+    _, owner = spread(np.hstack([cells.centres, spacing * cells.normals]), spacing)
     masses = relief.weights * cells.areas
     totals = np.bincount(owner, masses)
     centres = np.column_stack([np.bincount(owner, masses * axis) for axis in cells.centres.T]) / totals[:, None]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import cholesky, lapack
+from scipy.linalg import cholesky, lapack, solve
 
 from auricle.align.descent import Cost
 from auricle.core import Floats
@@ -15,6 +15,7 @@ from auricle.lddmm.shooting import Geodesic
 Mismatch = Callable[[Floats], tuple[float, Floats]]
 
 RIDGE = 1e-3
+SMOOTHING = 0.02
 
 
 class WhitenedMomenta:
@@ -27,11 +28,13 @@ class WhitenedMomenta:
         self.controls, self.kernel, self.dtype = controls, kernel, dtype
         matrix = kernel.matrix(controls)
         matrix[np.diag_indices(len(controls))] += RIDGE
-        self._factor = cholesky(matrix.T, overwrite_a=True, check_finite=False)
-        self._inverse = lapack.dtrtri(self._factor)[0]
+        self._inverse = lapack.dtrtri(cholesky(matrix.T, overwrite_a=True, check_finite=False), overwrite_c=True)[0]
 
-    def of(self, momenta: Floats) -> Floats:
-        return self._factor @ momenta / self.kernel.width
+    def for_small(self, points: Floats, displacements: Floats) -> Floats:
+        """The z that would displace the points so, if a flow were its first velocity. It is kept smooth."""
+        basis = self.kernel.matrix(points, self.controls) @ self._inverse
+        matrix = basis.T @ basis + SMOOTHING * len(points) / len(self.controls) * np.eye(len(self.controls))
+        return solve(matrix, basis.T @ displacements / self.kernel.width, assume_a="pos")
 
     def momenta(self, z: Floats) -> Floats:
         return self._inverse @ z * self.kernel.width

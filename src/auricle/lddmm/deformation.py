@@ -35,10 +35,10 @@ class Kernel:
     def gaussian(self) -> bool:
         return self.name == "gaussian"
 
-    def matrix(self, points: Floats) -> Floats:
-        """The kernel between every two of (n, 3) points."""
-        rows = np.ascontiguousarray(points.T / self.width)
-        return sums.gram(rows, rows, self.gaussian)
+    def matrix(self, points: Floats, others: Floats | None = None) -> Floats:
+        """The kernel between each of (n, 3) points and each of the `others`, by default themselves."""
+        rows, cols = (np.ascontiguousarray(x.T / self.width) for x in (points, points if others is None else others))
+        return sums.gram(rows, cols, self.gaussian)
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ def write_report(folder: str | Path) -> Path:
         gallery_section(shapes, shares),
         variances_section(model.variances, shares, read_validation(folder)),
         scores_section(scans, model.variances, shares),
-        fits_section(folder, scans, model.template, view, space.options.kernel.width),
+        fits_section(folder, scans, model.template, view, space.options.width),
     ]
     write_page(folder / REPORT_FILE, "Shape model", sections)
     return folder / REPORT_FILE
@@ -43,7 +43,7 @@ def _settings(space: MomentumSpace, placement: Placement) -> dict[str, str]:
     options = space.options
     return {
         "Method": f"LDDMM on {options.data_term}, γ = {options.gamma:g}",
-        "Kernel": f"{options.kernel.name.capitalize()}, {options.kernel.width:g} mm",
+        "Kernel": f"{options.kernel.capitalize()}, {options.width:g} mm",
         "Alignment": placement.group + (", right ears mirrored" if placement.mirror else ", no mirroring"),
         "Template": f"{len(space.template.vertices):,} vertices, {len(space.controls):,} control points",
     }

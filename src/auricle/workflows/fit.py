@@ -13,13 +13,13 @@ from auricle.lddmm.matching import MatchOptions
 from auricle.lddmm.space import MomentumSpace, Morph
 from auricle.model.results import ScanResult, write_model
 from auricle.model.shape_model import ShapeModel
+from auricle.report.shape_report import write_report
 from auricle.stats.validation import Validation, validate
 from auricle.workflows.inputs import Scans, Source, list_entries, screen
 from auricle.workflows.outputs import claim_folder, write_results
 from auricle.workflows.scan_fit import fit_entries, scan_result
-from auricle.workflows.template import estimate_template, given_template
+from auricle.workflows.template import estimate_space, given_template
 
-ITERATIONS = 240
 
 
 @dataclass(frozen=True)
@@ -57,20 +57,21 @@ def fit(
     with Batch(workers, claim_folder(out, "fit", entries), progress) as batch:
         sizes, faults = screen(entries, batch)
         _require_two(len(sizes), f"{len(faults)} of the {len(entries)} cannot be read")
-        options = options or MatchOptions(iterations=ITERATIONS)
+        options = options or MatchOptions()
         by_size = sorted((entry for entry in entries if entry.id in sizes), key=lambda entry: sizes[entry.id].area)
-        space = MomentumSpace.on(given or estimate_template(by_size, options, placement, batch), options)
+        space = estimate_space(by_size, options, placement, batch)
         outcomes = fit_entries(entries, faults, space, placement, batch)
 
     fitted = [(entry, outcome) for entry in entries if not isinstance(outcome := outcomes[entry.id], Failure)]
     _require_two(len(fitted), f"{len(entries) - len(fitted)} of the {len(entries)} failed")
     vectors = np.array([outcome.momenta for _, outcome in fitted])
     model = ShapeModel.of(space, vectors, placement)
-    results = [scan_result(entry, outcomes[entry.id], model, options.kernel.width) for entry in entries]
+    results = [scan_result(entry, outcomes[entry.id], model, options.width) for entry in entries]
     validation = validate(vectors, space.metric, space.points, [entry.person for entry, _ in fitted])
     if out is not None:
         write_results(Path(out), entries, results, model.mode_count)
         write_model(Path(out), model, validation)
+        write_report(out)
     return Fit(model, results, validation)
 
 
@@ -90,7 +91,7 @@ def project(
     assert isinstance(space, MomentumSpace)
     with Batch(workers, claim_folder(out, "project", entries), progress) as batch:
         outcomes = fit_entries(entries, screen(entries, batch)[1], space, model.placement, batch)
-    results = [scan_result(entry, outcomes[entry.id], model, space.options.kernel.width) for entry in entries]
+    results = [scan_result(entry, outcomes[entry.id], model, space.options.width) for entry in entries]
     if out is not None:
         write_results(Path(out), entries, results, model.mode_count)
     return results

@@ -57,21 +57,19 @@ def place(
 
 
 def fit_scan(source: Source, stated: Side | None, space: MomentumSpace, placement: Placement) -> Fitted:
-    scan, width = source.read(), space.options.kernel.width
-    pose, transform, cells = place(scan.surface, Relief.of(space.cells, width), space.options, placement, stated)
+    scan, width = source.read(), space.options.width
+    pose, transform, cells = place(scan.surface, space.relief, space.options, placement, stated)
     if pose.likeness < LEAST_LIKENESS:
         raise InputError(f"it does not look like {'an ear' if placement.mirror else 'the template'} in any pose")
-    deformation, converged = space.matcher.match(cells)
-    fitted = deformation.apply(space.template)
-    quality = judge(space.template, fitted, cells, space.options, converged, transform.scale)
+    found = space.register(cells, placement.group)
+    transform, fitted = found.correction @ transform, found.deformation.apply(space.template)
+    quality = judge(space.template, fitted, cells.moved(found.correction), found.converged, transform.scale)
     if quality.error_mean > FAILED_ERROR * width:
         raise InputError(f"the template does not fit it: they stay {quality.error_mean:.1f} mm apart on average")
-    return Fitted(pose, transform, deformation.momenta.ravel(), fitted.vertices, quality, scan.unit, scan.remarks)
+    return Fitted(pose, transform, found.deformation.momenta.ravel(), fitted.vertices, quality, scan.unit, scan.remarks)
 
 
-def judge(
-    source: Surface, deformed: Surface, target: Cells, options: MatchOptions, converged: bool, scale: float
-) -> FitQuality:
+def judge(source: Surface, deformed: Surface, target: Cells, converged: bool, scale: float) -> FitQuality:
     """How well `deformed` fits the target, which alignment enlarged by `scale`."""
     errors = distances_within_rim(target.centres, deformed) / scale
     cells = Cells.of(deformed, 2 * target.spacing)

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from auricle.align.cells import Cells
-from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align, likeness
-from auricle.align.search import LIKENESS_WIDTH
+from auricle.align.distribution import Placement, Relief, align, likeness
+from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
 from auricle.anatomy.names import Side
 from auricle.anatomy.pose import EAR_FEATURE_SIZE, Pose, left_ear, locate
 from auricle.batch.runner import Batch, Failure
 from auricle.core import AuricleError, Floats, InputError, Surface, Transform
+from auricle.correspondence.sliding import Guide
+from auricle.kernels.spread import nearest
 from auricle.lddmm.matching import MatchOptions
 from auricle.lddmm.space import MomentumSpace
 from auricle.mesh.parts import hole_count
@@ -20,12 +22,12 @@ from auricle.mesh.remesh import remesh, trimmed
 from auricle.workflows.inputs import Entry, Source
 from auricle.workflows.scan_fit import LEAST_LIKENESS
 
-SAMPLE = 32
+SAMPLE = 48
 MOST_PASSES = 4
 CENTRED = 0.15  # the mean momentum's length over the spread about it, at which the template is left alone
-COVERED = 0.75  # the share of scans that must have skin somewhere for the template to keep it
+COVERED = 0.6  # the share of scans that must have skin somewhere for the template to keep it
 EDGE = 0.13  # in kernel widths
-QUICK = {"cell_spacing": 0.16, "iterations": 40}
+QUICK = {"iterations": 20}
 
 log = logging.getLogger("auricle")
 
@@ -42,7 +44,8 @@ class Posed:
 @dataclass(frozen=True)
 class RoughFit:
     momenta: Floats
-    scale: float
+    transform: Transform
+    example: Floats
     covered: Floats  # for each of the template's cells
 
 
@@ -60,42 +63,42 @@ def given_template(source: Source, placement: Placement) -> Surface:
     return Transform.mirror().apply(surface) if pose.side == "R" else surface
 
 
-def estimate_template(by_size: Sequence[Entry], options: MatchOptions, placement: Placement, batch: Batch) -> Surface:
-    """Start from a central scan, and shoot it along the mean momentum until that is small beside the spread.
-
-    The sample is drawn by size, so that names and their order have no say in it.
-    """
+def estimate_space(
+    by_size: Sequence[Entry], options: MatchOptions, placement: Placement, batch: Batch
+) -> MomentumSpace:
     picks = np.unique(np.linspace(0, len(by_size) - 1, SAMPLE).round().astype(int))
-    quick, width = replace(options, **QUICK), options.kernel.width  # type: ignore[arg-type]
-    if not options.control_spacing:
-        quick = replace(quick, control_spacing=MatchOptions.control_spacing)
+    quick, width = replace(options, **QUICK), options.width  # type: ignore[arg-type]
     sample, posed = _pose_sample([by_size[pick] for pick in picks], quick, placement, batch)
 
     first = _most_central(posed, width)
     surface, pose = sample[first].source.read().surface, posed[first].pose
     template = remesh(pose.transform.apply(surface.flipped() if pose.inside_out else surface), EDGE * width)
-    # Each scan keeps its own size, so that rigid alignment can too.
-    scans = [scan.cells.moved(Transform.of(1 / scan.pose.transform.scale)) for scan in posed]
-    template = Transform.of(np.exp(-np.mean([np.log(scan.pose.transform.scale) for scan in posed]))).apply(template)
-
+    scans = [scan.cells for scan in posed]
+    scales = np.array([scan.pose.transform.scale for scan in posed])
+    guide = None
     for number in range(1, MOST_PASSES + 1):
-        space = MomentumSpace.on(template, quick)
-        outcomes = batch.map(f"Template, pass {number}", _fit_roughly, [(cells, space, placement) for cells in scans])
-        fits = [fit for fit in outcomes if not isinstance(fit, Failure)]
-        if not fits:
-            raise AuricleError(f"no scan could be matched to the template: {outcomes[0]}")
+        space = MomentumSpace.on(template, quick, guide)
+        fits = batch.map(
+            f"Template, pass {number}",
+            _fit_roughly,
+            [(cells, space, placement, row if guide else None) for row, cells in enumerate(scans)],
+        )
+        assert not isinstance(fits[0], Failure), fits[0]
         momenta = np.array([fit.momenta for fit in fits])
         mean = momenta.mean(axis=0)
-        resize = Transform.of(np.exp(-np.mean([np.log(fit.scale) for fit in fits])))
-        template = resize.apply(space.decode(mean).surface)
-        squared = [np.vdot(rows, space.metric(rows)) / len(rows) for rows in (mean[None], momenta - mean)]
-        if squared[0] <= CENTRED**2 * squared[1]:
-            break
+        scales *= [fit.transform.scale for fit in fits]
+        resize = Transform.of(np.exp(-np.log(scales).mean()))
+        scales *= resize.scale
+        scans = [cells.moved(resize @ fit.transform) for cells, fit in zip(scans, fits)]
+        morph = space.decode(mean)
+        template, nodes = resize.apply(morph.surface), resize.apply(morph.deformation.apply(space.guide.nodes))
+        guide = Guide(nodes, resize.apply(space.guide.nodes + np.array([fit.example for fit in fits])) - nodes)
 
     # Skin that many scans lack would bring their crops into the modes.
-    share = np.mean([fit.covered for fit in fits], axis=0)
-    kept = share[space.cells.owners_of(space.template)] >= COVERED
-    return remesh(trimmed(template, kept), EDGE * width)
+    kept = np.mean([fit.covered for fit in fits], axis=0) >= COVERED
+    template = remesh(trimmed(template, kept), EDGE * width)
+    near = np.linalg.norm(template.vertices[nearest(nodes, template.vertices)] - nodes, axis=1) < 0.25 * width
+    return MomentumSpace.on(template, options, Guide(nodes[near], guide.examples[:, near]))
 
 
 def _pose_sample(
@@ -105,7 +108,7 @@ def _pose_sample(
     reference = None
     if not placement.mirror:
         cells = options.cells_of(sample[len(sample) // 2].source.read().surface)
-        reference = Relief.of(cells.moved(Transform.of(shift=-cells.centres.mean(axis=0))), options.kernel.width)
+        reference = Relief.of(cells.moved(Transform.of(shift=-cells.centres.mean(axis=0))), options.width)
     outcomes = batch.map("Posing", _pose, [(entry.source, entry.side, reference, options) for entry in sample])
     usable = [
         (entry, posed)
@@ -138,12 +141,11 @@ def _most_central(posed: Sequence[Posed], width: float) -> int:
     return int(np.argmax(merits))
 
 
-def _fit_roughly(cells: Cells, space: MomentumSpace, placement: Placement) -> RoughFit:
-    width = space.options.kernel.width
-    scan, reference = Relief.of(cells, width), Relief.of(space.cells, width)
-    start = Transform.of(reference.radius / scan.radius)
-    transform = align(scan, reference, start, (0.6, *FINAL_WIDTHS), placement.group)
-    cells = cells.moved(transform)
-    deformation, _ = space.matcher.match(cells)
-    moved = space.matcher.deformed(deformation)
-    return RoughFit(deformation.momenta.ravel(), transform.scale, moved.covered_by(cells))
+def _fit_roughly(cells: Cells, space: MomentumSpace, placement: Placement, left_out: int | None) -> RoughFit:
+    scan = Relief.of(cells, space.options.width)
+    transform = align(scan, space.relief, Transform(), ALIGN_WIDTHS, placement.group)
+    found = space.register(cells.moved(transform), placement.group, left_out)
+    transform = found.correction @ transform
+    fitted = Cells.of(found.deformation.apply(space.template), 1.5 * cells.spacing)
+    covered = fitted.covered_by(cells.moved(transform))[fitted.owners_of(found.deformation.apply(space.template))]
+    return RoughFit(found.deformation.momenta.ravel(), transform, found.example, covered)
