@@ -7,8 +7,9 @@ from auricle.align.distribution import Placement
 from auricle.core import Transform
 from auricle.io.meshes import write_surface
 from auricle.lddmm.matching import MatchOptions
+from auricle.lddmm.quality import FitQuality
 from auricle.lddmm.space import MomentumSpace
-from auricle.model.results import FitQuality, ScanResult, write_model, write_scans
+from auricle.model.results import ScanResult, write_model, write_scans
 from auricle.model.shape_model import ShapeModel
 from auricle.stats.validation import Validation
 from auricle.synth.ears import typical_ear

@@ -50,8 +50,12 @@ def write_surface(path: str | Path, surface: Surface) -> None:
         raise InputError(f"{path}: it cannot be written ({error.strerror or error})") from error
 
 
+def require_mesh_name(path: str | Path) -> None:
+    if Path(path).suffix.lower() not in _MODULES:
+        raise InputError(f"{path}: a mesh file's name must end in one of {', '.join(MESH_SUFFIXES)}")
+
+
 def _format_module(path: Path) -> ModuleType:
     """Imported on demand, so that no format pays for loading another's library."""
-    if path.suffix.lower() not in _MODULES:
-        raise InputError(f"{path}: a mesh file's name must end in one of {', '.join(MESH_SUFFIXES)}")
+    require_mesh_name(path)
     return import_module(f"auricle.io.formats.{_MODULES[path.suffix.lower()]}")

@@ -8,21 +8,11 @@ from typing import Any, Literal
 from auricle.core import Floats, Surface, Transform
 from auricle.io.meshes import write_surface
 from auricle.io.tables import write_table
+from auricle.lddmm.quality import FitQuality
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.stats.validation import Validation
 
 Status = Literal["ok", "doubtful", "failed"]
-
-
-@dataclass(frozen=True)
-class FitQuality:
-    """Errors are distances from the scan to the fitted template, in mm. `coverage` is the template's share on skin."""
-
-    error_mean: float
-    error_p95: float
-    coverage: float
-    folds: int
-    converged: bool
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,18 +8,17 @@ import numpy as np
 from auricle.align.distribution import Group, Placement
 from auricle.batch.runner import Batch, Failure, Progress
 from auricle.core import InputError
-from auricle.io.scans import Scan
 from auricle.lddmm.matching import MatchOptions
 from auricle.lddmm.space import MomentumSpace, Morph
 from auricle.model.results import ScanResult, write_model
 from auricle.model.shape_model import ShapeModel
 from auricle.report.shape_report import write_report
 from auricle.stats.validation import Validation, validate
-from auricle.workflows.inputs import Scans, Source, list_entries, screen
+from auricle.workflows.inputs import Scans, list_entries, screen
 from auricle.workflows.outputs import claim_folder, write_results
 from auricle.workflows.scan_fit import fit_entries, scan_result
+from auricle.workflows.sources import Shape, Source
 from auricle.workflows.template import estimate_space, given_template
-
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ def fit(
     scans: Scans,
     out: str | Path | None = None,
     *,
-    template: str | Path | Scan | None = None,
+    template: Shape | None = None,
     table: str | Path | None = None,
     unit: str | None = None,
     mirror: bool = True,
@@ -53,7 +52,7 @@ def fit(
     _require_two(len(entries), "there is only one")
     given = None
     if template is not None:
-        given = given_template(Source(template if isinstance(template, Scan) else Path(template), unit), placement)
+        given = given_template(Source.of(template, unit), placement)
     with Batch(workers, claim_folder(out, "fit", entries), progress) as batch:
         sizes, faults = screen(entries, batch)
         _require_two(len(sizes), f"{len(faults)} of the {len(entries)} cannot be read")

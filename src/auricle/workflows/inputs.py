@@ -7,33 +7,17 @@ from pathlib import Path
 
 from auricle.anatomy.names import Side, person_in_name, side_in_name
 from auricle.batch.runner import Batch, Failure
-from auricle.core import InputError, Surface
-from auricle.io.meshes import MESH_SUFFIXES, read_surface
-from auricle.io.scans import Paths, Scan, find_scans, read_scan
+from auricle.core import InputError
+from auricle.io.meshes import MESH_SUFFIXES
+from auricle.io.scans import Paths, Scan, find_scans
 from auricle.io.tables import read_table
 from auricle.io.units import require_known_unit
 from auricle.mesh.parts import diagonal
+from auricle.workflows.sources import Source
 
 Scans = Paths | Sequence[Scan]
 
 log = logging.getLogger("auricle")
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file, which is read by the worker that needs it, or a scan that is already in memory."""
-
-    place: Path | Scan
-    unit: str | None = None
-
-    def read(self) -> Scan:
-        return self.place if isinstance(self.place, Scan) else read_scan(self.place, self.unit)
-
-    def as_stored(self) -> Surface:
-        """In the file's own unit and numbering."""
-        if isinstance(self.place, Scan):
-            return self.place.surface.with_vertices(self.place.surface.vertices / self.place.mm_per_unit)
-        return read_surface(self.place)
 
 
 @dataclass(frozen=True)

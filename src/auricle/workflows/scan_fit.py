@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from auricle.align.cells import Cells
 from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align
 from auricle.anatomy.names import Side
@@ -15,12 +13,12 @@ from auricle.batch.runner import Batch, Failure
 from auricle.core import Floats, InputError, Surface, Transform
 from auricle.io.units import MM_PER_UNIT
 from auricle.lddmm.matching import MatchOptions
+from auricle.lddmm.quality import FitQuality, judge
 from auricle.lddmm.space import MomentumSpace
-from auricle.mesh.distances import distances_within_rim
-from auricle.mesh.measures import fold_count
-from auricle.model.results import FitQuality, ScanResult
+from auricle.model.results import ScanResult
 from auricle.model.shape_model import ShapeModel
-from auricle.workflows.inputs import Entry, Source
+from auricle.workflows.inputs import Entry
+from auricle.workflows.sources import Source
 
 LEAST_LIKENESS = 0.5
 DOUBTFUL_ERROR = 0.05  # in kernel widths
@@ -67,16 +65,6 @@ def fit_scan(source: Source, stated: Side | None, space: MomentumSpace, placemen
     if quality.error_mean > FAILED_ERROR * width:
         raise InputError(f"the template does not fit it: they stay {quality.error_mean:.1f} mm apart on average")
     return Fitted(pose, transform, found.deformation.momenta.ravel(), fitted.vertices, quality, scan.unit, scan.remarks)
-
-
-def judge(source: Surface, deformed: Surface, target: Cells, converged: bool, scale: float) -> FitQuality:
-    """How well `deformed` fits the target, which alignment enlarged by `scale`."""
-    errors = distances_within_rim(target.centres, deformed) / scale
-    cells = Cells.of(deformed, 2 * target.spacing)
-    coverage = float(np.average(cells.covered_by(target), weights=cells.areas))
-    return FitQuality(
-        float(errors.mean()), float(np.percentile(errors, 95)), coverage, fold_count(source, deformed), converged
-    )
 
 
 def fit_entries(

@@ -19,8 +19,9 @@ from auricle.lddmm.matching import MatchOptions
 from auricle.lddmm.space import MomentumSpace
 from auricle.mesh.parts import hole_count
 from auricle.mesh.remesh import remesh, trimmed
-from auricle.workflows.inputs import Entry, Source
+from auricle.workflows.inputs import Entry
 from auricle.workflows.scan_fit import LEAST_LIKENESS
+from auricle.workflows.sources import Source
 
 SAMPLE = 48
 MOST_PASSES = 4

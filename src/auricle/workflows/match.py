@@ -1,0 +1,88 @@
+"""Deforming one surface onto another."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from auricle.align.distribution import FINAL_WIDTHS, Relief, likeness
+from auricle.align.distribution import align as align_to
+from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
+from auricle.anatomy.pose import CLOSE_CALL, Pose, locate
+from auricle.core import Floats, InputError, SpatialMap, Surface, Transform
+from auricle.io.meshes import require_mesh_name, write_surface
+from auricle.lddmm.deformation import Deformation
+from auricle.lddmm.matching import Matcher, MatchOptions
+from auricle.lddmm.quality import FitQuality, judge
+from auricle.mesh.parts import diagonal
+from auricle.workflows.sources import Shape, Source
+
+OPPOSED = 0.5  # a likeness below minus this means that one of two aligned surfaces is inside out
+
+
+@dataclass(frozen=True, eq=False)
+class Match(SpatialMap):
+    """`surface` is the source laid on the target: in the target's frame and unit, with the source's numbering.
+
+    `apply` carries anything else from the source's frame and unit the same way. It is `transform`, which gives
+    millimetres in the target's frame, then `deformation`, then the change to the target's unit.
+    """
+
+    surface: Surface
+    transform: Transform
+    deformation: Deformation
+    mm_per_target_unit: float
+    quality: FitQuality
+
+    @property
+    def mirrors(self) -> bool:
+        return self.transform.mirrors
+
+    def _move(self, points: Floats) -> Floats:
+        return self.deformation.apply(self.transform.apply(points)) / self.mm_per_target_unit
+
+
+def match(
+    source: Shape,
+    target: Shape,
+    out: str | Path | None = None,
+    *,
+    align: bool = True,
+    unit: str | None = None,
+    options: MatchOptions | None = None,
+) -> Match:
+    """Deform `source` onto `target` by LDDMM, and write the result to the mesh file `out`, if given.
+
+    With `align`, the source is first turned, moved, scaled and, if it is of the other side, mirrored.
+    """
+    sources = Source.of(source, unit), Source.of(target, unit)
+    if out is not None:
+        require_mesh_name(out)
+        if Path(out).resolve() in [each.place.resolve() for each in sources if isinstance(each.place, Path)]:
+            raise InputError(f"{out} is an input, and would be overwritten; choose another output file")
+    moving, goal = (each.read() for each in sources)
+    options = (options or MatchOptions()).sized_for(diagonal(goal.surface))
+    surface, cells, target_cells = moving.surface, options.cells_of(moving.surface), options.cells_of(goal.surface)
+    pose = _pose(Relief.of(cells, options.width), Relief.of(target_cells, options.width), align)
+    if pose.inside_out:
+        surface, cells = surface.flipped(), cells.flipped()
+    surface, transform = pose.transform.apply(surface), pose.transform @ Transform.of(moving.mm_per_unit)
+    matcher = Matcher(cells.moved(pose.transform), options.controls_on(surface), options)
+    deformation, converged = matcher.match(target_cells)
+
+    laid = Transform.of(1 / goal.mm_per_unit).apply(deformation.apply(transform.apply(sources[0].as_stored())))
+    if out is not None:
+        write_surface(out, laid)
+    quality = judge(surface, deformation.apply(surface), target_cells, converged)
+    return Match(laid, transform, deformation, goal.mm_per_unit, quality)
+
+
+def _pose(moving: Relief, goal: Relief, search: bool) -> Pose:
+    """Where the source starts. Of two poses that are about as good, as on a symmetrical shape, its own is kept."""
+    if not search:
+        alike = likeness(moving, goal, LIKENESS_WIDTH)
+        return Pose(Transform(), abs(alike), margin=1.0, inside_out=alike < -OPPOSED)
+    found = locate(moving, goal, mirror=True, stated="L")
+    near = align_to(moving, goal, Transform.of(shift=goal.centre - moving.centre), ALIGN_WIDTHS, "similarity")
+    if likeness(moving.moved(near), goal, LIKENESS_WIDTH) > found.likeness - CLOSE_CALL:
+        found = replace(found, transform=near, inside_out=False)
+    moving = moving.flipped() if found.inside_out else moving
+    return replace(found, transform=align_to(moving, goal, found.transform, FINAL_WIDTHS, "similarity"))
