@@ -1,0 +1,49 @@
+"""Files that a command writes as a set, and replaces as a set."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from auricle.core import InputError
+from auricle.io.files import atomic
+from auricle.workflows.outputs import WORK
+
+
+class FileSet:
+    """The files that match `patterns` in a folder. Making one deletes those of the command's last run there.
+
+    Checksums tell them from the user's own files and edits, for which the folder is refused with nothing deleted.
+    """
+
+    def __init__(self, folder: str | Path, command: str, patterns: Sequence[str]) -> None:
+        self._folder = Path(folder)
+        self._record = self._folder / WORK / f"{command.replace(' ', '-')}.sha256"
+        ours = set(self._record.read_text("utf-8", "replace").splitlines()) if self._record.is_file() else set()
+        earlier = sorted(path for pattern in patterns for path in self._folder.glob(pattern))
+        for path in earlier:
+            if not path.is_file() or _line(path, path.relative_to(self._folder).as_posix()) not in ours:
+                raise InputError(
+                    f"{path} was not written by `auricle {command}`, or was changed since; "
+                    "move it or choose another folder"
+                )
+        try:
+            self._record.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{folder} cannot be made into a folder ({error.strerror})") from error
+        for path in earlier:
+            path.unlink()
+        self._record.write_text("")
+
+    @contextmanager
+    def adding(self, name: str) -> Iterator[Path]:
+        """Yield a path to write to. The file is recorded before it appears, so a killed run leaves no stranger."""
+        with atomic(self._folder / name) as temporary:
+            yield temporary
+            with self._record.open("a", encoding="utf-8") as record:
+                record.write(_line(temporary, name) + "\n")
+
+
+def _line(path: Path, name: str) -> str:
+    with path.open("rb") as file:
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}"

@@ -1,0 +1,59 @@
+"""Made-up ears as a folder of scans, with the truth about them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from auricle.batch.runner import Progress
+from auricle.core import InputError
+from auricle.io.archives import write_arrays
+from auricle.io.meshes import write_surface
+from auricle.io.tables import write_table
+from auricle.synth.ears import TRAITS, MadeUpEar, draw_ears
+from auricle.workflows.file_set import FileSet
+
+SCANS, TABLE, POINTS = "scans", "truth.csv", "truth.npz"
+
+
+def synth_ears(
+    out: str | Path | None = None,
+    *,
+    people: int = 10,
+    seed: int = 0,
+    edge_mm: float = 1.0,
+    progress: Progress | None = None,
+) -> list[MadeUpEar]:
+    """A left and a right ear for each made-up person, in random poses and crops.
+
+    With `out`, they are written to `scans/` there, beside `truth.csv` and `truth.npz`, in place of an earlier run's.
+    """
+    if people < 1 or seed < 0:
+        raise InputError("there must be at least one person, and the seed cannot be negative")
+    progress = progress or (lambda stage, done, total: None)
+    ears: list[MadeUpEar] = []
+    progress("Making up ears", 0, 2 * people)
+    for ear in draw_ears(people, seed, edge_mm):
+        ears.append(ear)
+        progress("Making up ears", len(ears), 2 * people)
+    if out is not None:
+        # All of scans/ is claimed, so that made-up ears never land among real ones.
+        _write(FileSet(out, "synth ears", (f"{SCANS}/[!.]*", TABLE, POINTS)), ears)
+    return ears
+
+
+def _write(files: FileSet, ears: Sequence[MadeUpEar]) -> None:
+    for ear in ears:
+        with files.adding(f"{SCANS}/{ear.id}.ply") as path:
+            write_surface(path, ear.surface)
+    rows = [{"id": ear.id, "person": ear.person, "side": ear.side, **ear.traits, "size": ear.size} for ear in ears]
+    with files.adding(TABLE) as path:
+        write_table(path, ("id", "person", "side", *TRAITS, "size"), rows)
+    truth = {
+        "ids": np.array([ear.id for ear in ears]),
+        "sides": np.array([ear.side for ear in ears]),
+        "points": np.array([ear.points for ear in ears]),
+        "poses": np.array([ear.pose.matrix for ear in ears]),
+    }
+    with files.adding(POINTS) as path:
+        write_arrays(path, truth)
