@@ -1,0 +1,36 @@
+"""The entry point: runs a command, and turns what stopped it into a message and an exit code."""
+
+from collections.abc import Sequence
+
+from auricle.cli.commands import app
+from auricle.cli.text import note, warnings_shown
+
+INTERRUPTED = 130
+
+
+def main(args: Sequence[str] | None = None) -> int:
+    try:
+        with warnings_shown():
+            app(args, prog_name="auricle")
+    except SystemExit as end:
+        if end.code == INTERRUPTED:
+            note("Interrupted. The same command resumes a fit, project or demo, and starts anything else again.")
+        return int(end.code or 0)
+    except Exception as error:
+        if (message := _message(error)) is None:
+            raise
+        note(*f"Error: {message}".split("\n"))
+        return 1
+    return 0
+
+
+def _message(error: Exception) -> str | None:
+    """None for a bug, whose traceback is wanted."""
+    from auricle.core import AuricleError  # here, since it loads NumPy
+
+    if isinstance(error, AuricleError):
+        return str(error)
+    if isinstance(error, OSError):
+        path, cause = error.filename2 or error.filename, error.strerror or str(error)
+        return f"{path}: {cause}" if path else cause
+    return "there is not enough memory" if isinstance(error, MemoryError) else None

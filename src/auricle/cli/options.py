@@ -1,0 +1,85 @@
+"""The arguments that several commands share. A value that is wrong in itself is a wrong call, with exit code 2."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, BadParameter, Option
+
+import auricle
+from auricle.cli.text import printable
+
+
+def match_options(**values: Any) -> "auricle.MatchOptions":
+    """Only the options that were given are passed on, so that the defaults are the library's."""
+    with _as_wrong_call():
+        return auricle.MatchOptions(**{name: value for name, value in values.items() if value is not None})
+
+
+def finite(value: float) -> float:
+    if not math.isfinite(value):
+        raise BadParameter(f"{value} is not a finite number")
+    return value
+
+
+def _mesh_name(path: Path) -> Path:
+    from auricle.io.meshes import require_mesh_name  # here, since it loads NumPy
+
+    with _as_wrong_call():
+        require_mesh_name(path)
+    return path
+
+
+@contextmanager
+def _as_wrong_call() -> Iterator[None]:
+    try:
+        yield
+    except auricle.InputError as error:
+        raise BadParameter(printable(str(error))) from None
+
+
+def path_argument(name: str, help: str) -> Any:
+    """The library reports an unreadable file, so that it neither stops the others nor counts as a wrong call."""
+    return Argument(metavar=name, help=help, readable=False, show_default=False)
+
+
+def path_option(*flags: str, metavar: str, help: str, **more: Any) -> Any:
+    return Option(*flags, metavar=metavar, help=help, readable=False, **more)
+
+
+Scans = Annotated[list[Path], path_argument("SCANS", "Mesh files, or folders of them.")]
+Model = Annotated[Path, path_argument("MODEL", "The folder that fit wrote, or its model.npz.")]
+OutFolder = Annotated[Path, path_option("-o", "--out", metavar="DIR", help="The folder to write.")]
+OutMesh = Annotated[
+    Path,
+    path_option("-o", "--out", metavar="FILE", help="A .ply, .stl, .obj, .off, .vtk or .vtp.", callback=_mesh_name),
+]
+Table = Annotated[
+    Path | None, path_option("--table", metavar="CSV", help="Columns id, and any of person, side and your own.")
+]
+Unit = Annotated[Literal["mm", "cm", "m"] | None, Option(help="The files' unit. [default: that which suits an ear]")]
+Workers = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes. [default: one for each core]")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same shapes.")]
+People = Annotated[
+    int, Option("--people", "--count", min=1, metavar="N", help="Each person has a left and a right ear.")
+]
+
+KernelWidth = Annotated[
+    float | None,
+    Option(metavar="MM", help="How far a deformation reaches. [default: 10 on ears, else from the shapes' size]"),
+]
+KernelName = Annotated[Literal["cauchy", "gaussian"] | None, Option(help="The kernel's shape. [default: cauchy]")]
+Gamma = Annotated[float | None, Option(metavar="X", help="The weight of smoothness against fit. [default: 5e-5]")]
+DataTerm = Annotated[
+    Literal["currents", "varifolds"] | None, Option(help="How surfaces are compared. [default: currents]")
+]
+ControlSpacing = Annotated[
+    float | None,
+    Option(metavar="X", help="Between control points, in kernel widths; 0 for every vertex. [default: 0.33]"),
+]
+CellSpacing = Annotated[
+    float | None, Option(metavar="X", help="Between the patches compared, in kernel widths. [default: 0.12]")
+]
+Iterations = Annotated[int | None, Option(metavar="N", help="The most at the finest stage. [default: 60]")]
