@@ -77,7 +77,7 @@ DataTerm = Annotated[
 ]
 ControlSpacing = Annotated[
     float | None,
-    Option(metavar="X", help="Between control points, in kernel widths; 0 for every vertex. [default: 0.33]"),
+    Option(metavar="X", help="Between control points, in kernel widths; 0 for every vertex. [default: 0.4]"),
 ]
 CellSpacing = Annotated[
     float | None, Option(metavar="X", help="Between the patches compared, in kernel widths. [default: 0.12]")

@@ -1,0 +1,160 @@
+"""From arguments to the library's call, and from what that raises to the exit code."""
+
+import errno
+import inspect
+import re
+from dataclasses import fields
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+import auricle
+
+MATCH_FLAGS = (
+    "--kernel-width 7 --kernel gaussian --gamma 0.001 --data-term varifolds "
+    "--control-spacing 0 --cell-spacing 0.2 --iterations 5"
+)
+MATCH_OPTIONS = auricle.MatchOptions(
+    kernel_width=7,
+    kernel="gaussian",
+    gamma=0.001,
+    data_term="varifolds",
+    control_spacing=0,
+    cell_spacing=0.2,
+    iterations=5,
+)
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def failing(monkeypatch):
+    """Make a verb raise. Returns the arguments that it then gets, by name."""
+
+    def failing(verb, error):
+        signature, received = inspect.signature(getattr(auricle, verb)), {}
+
+        def stand_in(*args, **kwargs):
+            received.update(signature.bind(*args, **kwargs).arguments)
+            raise error
+
+        monkeypatch.setattr(auricle, verb, stand_in)
+        return received
+
+    return failing
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("fit a -o m", {"mirror": True, "alignment": "similarity", "unit": None, "options": auricle.MatchOptions()}),
+        (
+            f"fit a b -o m --template t.ply --table t.csv --no-mirror --alignment rigid --unit cm {MATCH_FLAGS}",
+            {
+                "scans": [Path("a"), Path("b")],
+                "template": Path("t.ply"),
+                "table": Path("t.csv"),
+                "mirror": False,
+                "alignment": "rigid",
+                "unit": "cm",
+                "options": MATCH_OPTIONS,
+            },
+        ),
+        ("fit a -o m --workers 3", {"workers": 3}),
+        ("match a b -o c.ply", {"source": Path("a"), "target": Path("b"), "align": True}),
+        (
+            f"match a b -o c.PLY --no-align --unit m {MATCH_FLAGS}",
+            {"align": False, "unit": "m", "options": MATCH_OPTIONS},
+        ),
+        ("project m a -o p --table t.csv --unit m --workers 3", {"table": Path("t.csv"), "unit": "m", "workers": 3}),
+        ("demo d --workers 3", {"out": Path("d"), "people": 6, "workers": 3}),
+    ],
+)
+def test_options_reach_the_library(run, failing, call, expected):
+    received = failing(call.split()[0], auricle.AuricleError())
+    run(*call.split())
+    assert {name: received[name] for name in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        ("", "Commands"),
+        ("fir", "fir"),
+        ("check", "PATH"),
+        ("check a --unit inch", "inch"),
+        ("fit a", "--out"),
+        ("fit a -o m --method tps", "tps"),
+        ("fit a -o m --workers 0", "--workers"),
+        ("fit a -o m --kernel-width 0", "kernel width"),
+        ("fit a -o m --gamma nan", "gamma"),
+        ("match a b -o c.ply --iterations -1", "iterations"),
+        ("match a b -o c.txt", "must end in"),
+        ("shape m --mode 1 --sd 1 -o m/model.npz", "must end in"),
+        ("shape m --mode 0 --sd 1 -o s.ply", "--mode"),
+        ("shape m --mode 1 --sd inf -o s.ply", "--sd"),
+        ("sample m --count 0 -o s", "--count"),
+        ("sample m --count 1 --seed -1 -o s", "--seed"),
+        ("synth ears", "DIR"),
+        ("synth ears a -o b", "once"),
+        ("synth ears a --people 0", "--people"),
+    ],
+)
+def test_a_wrong_call_exits_2_and_writes_nothing(run, call, named):
+    ran = run(*call.split())
+    assert ran.code == 2
+    assert named in ran.out + ran.err
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "fit absent -o m",
+        "match absent.ply absent.ply -o c.ply",
+        "project absent a -o p",
+        "shape absent --mode 1 --sd 1 -o s.ply",
+        "sample absent --count 1 -o s",
+    ],
+)
+def test_a_missing_input_is_one_message_and_writes_nothing(run, call):
+    ran = run(*call.split())
+    assert (ran.code, ran.out) == (1, "")
+    assert re.fullmatch("Error: absent.*\n", ran.err)
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (OSError(errno.ENOSPC, "No space left on device"), "No space left on device"),
+        (PermissionError(errno.EACCES, "Permission denied", "m/scans.csv"), "m/scans.csv: Permission denied"),
+        (MemoryError(), "there is not enough memory"),
+    ],
+)
+def test_the_systems_refusals_are_one_message(run, failing, error, message):
+    failing("fit", error)
+    assert run("fit", "a", "-o", "m") == (1, "", f"Error: {message}\n")
+
+
+def test_a_bug_keeps_its_traceback(run, failing):
+    failing("fit", ZeroDivisionError())
+    with pytest.raises(ZeroDivisionError):
+        run("fit", "a", "-o", "m")
+
+
+def test_version(run):
+    assert run("--version") == (0, f"auricle {version('auricle')}\n", "")
+
+
+@pytest.mark.parametrize("command", ["fit", "match"])
+def test_help_offers_every_match_option_with_the_librarys_default(run, command):
+    text = " ".join(run(command, "--help").out.split())
+    for field in fields(auricle.MatchOptions):
+        stated = re.search(rf"--{field.name.replace('_', '-')} .*?\[default: ([^] ]+)", text)[1]
+        default = auricle.MatchOptions().width if field.name == "kernel_width" else field.default
+        assert type(default)(stated) == default
