@@ -80,6 +80,6 @@ ControlSpacing = Annotated[
     Option(metavar="X", help="Between control points, in kernel widths; 0 for every vertex. [default: 0.4]"),
 ]
 CellSpacing = Annotated[
-    float | None, Option(metavar="X", help="Between the patches compared, in kernel widths. [default: 0.12]")
+    float | None, Option(metavar="X", help="Between the patches compared, in kernel widths. [default: 0.16]")
 ]
 Iterations = Annotated[int | None, Option(metavar="N", help="The most at the finest stage. [default: 60]")]
