@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from auricle.core import Floats, Ints, Surface
-from auricle.mesh.parts import part_labels
+from auricle.mesh.parts import component_labels, part_labels
 from auricle.mesh.topology import boundary_edges, face_neighbours, half_edges
 
 CREASE = 0.5  # the cosine between two normals, below which their edge is a flaw
@@ -14,11 +14,13 @@ SWEEPS = 30
 
 
 def remesh(surface: Surface, edge: float) -> Surface:
-    """Edges of about `edge` mm on flat parts, and down to half that in tight curves."""
+    """Edges of up to about `edge` mm: 0.7 of that on average, and less in tight curves."""
     mesh = mmgpy.MmgMeshS(np.array(surface.vertices), surface.faces.astype(np.int32))
     # With no angle detection, a scan's noise and ragged rim are not kept as creases and corners.
     mesh.remesh(hmax=edge, hmin=edge / 2, hausd=edge / 15, hgrad=1.5, angle=0, verbose=-1)
-    return _without_creases(Surface(mesh.get_vertices(), mesh.get_triangles()))
+    even = Surface(mesh.get_vertices(), mesh.get_triangles())
+    # A neck thinner than an edge is pinched shut, and what lay beyond it hangs on as a bubble.
+    return _without_creases(_without_scraps(even, component_labels(len(even.faces), face_neighbours(even.faces))))
 
 
 def trimmed(surface: Surface, kept_vertices: NDArray[np.bool_]) -> Surface:
@@ -33,9 +35,7 @@ def trimmed(surface: Surface, kept_vertices: NDArray[np.bool_]) -> Surface:
     for _ in range(SWEEPS):  # wear away teeth and bridges one triangle wide
         kept &= np.bincount(neighbours[kept[neighbours].all(axis=1)].ravel(), minlength=len(kept)) >= 2
     surface = surface.subset(kept)
-    part = part_labels(surface.faces)
-    areas = np.bincount(part, surface.face_areas)
-    surface = surface.subset(areas[part] > areas.max() / 10)
+    surface = _without_scraps(surface, part_labels(surface.faces))
 
     vertices, rim = np.array(surface.vertices), boundary_edges(surface.faces)
     along_rim, over_skin = _averaging(rim, len(vertices)), _averaging(half_edges(surface.faces), len(vertices))
@@ -45,6 +45,12 @@ def trimmed(surface: Surface, kept_vertices: NDArray[np.bool_]) -> Surface:
         vertices[on_rim] = (vertices + along_rim @ vertices)[on_rim] / 2
         vertices[beside_rim] = (over_skin @ vertices)[beside_rim]
     return _without_creases(surface.with_vertices(vertices))
+
+
+def _without_scraps(surface: Surface, pieces: Ints) -> Surface:
+    """Only the pieces, given for each face, that are not small beside the largest."""
+    areas = np.bincount(pieces, surface.face_areas)
+    return surface.subset(areas[pieces] > areas.max() / 10)
 
 
 def _without_creases(surface: Surface) -> Surface:
