@@ -12,11 +12,13 @@ def raised(height, count=17, aside=0.0):
     return Cells.of(Transform.of(shift=[aside, 0, height]).apply(plate(count=count)), 1.5)
 
 
-@pytest.mark.parametrize(("height", "tolerance"), [(0.3, 1e6), (-0.3, 1e6), (5.0, 0.1)])
-def test_between_parallel_plates_small_gaps_count_by_their_square_and_large_ones_by_their_size(height, tolerance):
+@pytest.mark.parametrize(("height", "tolerance"), [(0.3, 1e6), (-0.3, 1e6), (5.0, 2.0)])
+def test_between_parallel_plates_small_gaps_count_by_their_square_and_large_ones_fade(height, tolerance):
     moving = raised(height, count=30)
     gap = PairedGap(moving, raised(0), tolerance)
-    assert gap(moving.centres)[0] == pytest.approx(40**2 * abs(height) * min(abs(height), tolerance), rel=0.01)
+    assert gap(moving.centres)[0] == pytest.approx(
+        40**2 * height**2 / np.hypot(1, height / tolerance) ** 3, rel=0.05 if height > 1 else 0.01
+    )
     assert gap.mean_gap == pytest.approx(abs(height))
     assert gap(moving.centres + np.array([3, 1, -height]))[0] == pytest.approx(0, abs=1e-12)
 

@@ -4,7 +4,8 @@ from scan_shapes import crown
 
 from auricle.align.cells import Cells
 from auricle.align.distribution import Relief
-from auricle.anatomy.pose import EAR_FEATURE_SIZE, GOOD_LIKENESS, left_ear, locate
+from auricle.anatomy.pose import GOOD_LIKENESS, locate
+from auricle.anatomy.reference import EAR_FEATURE_SIZE, left_ear
 from auricle.synth.ears import draw_ears
 
 
@@ -53,3 +54,7 @@ def test_an_ear_that_is_inside_out_is_found_and_said_to_be(ears):
 def test_without_mirroring_a_right_ear_stays_a_right_ear(ears):
     pose = locate(relief_of(ears[1].surface), left_ear(), mirror=False, stated="R")
     assert not pose.transform.mirrors and not pose.close_call
+
+
+def test_a_shape_that_is_no_ear_is_unlike_one():
+    assert locate(relief_of(crown()), left_ear(), mirror=True).likeness < 0.4

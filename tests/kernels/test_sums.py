@@ -111,10 +111,10 @@ import hashlib
 import numba
 import numpy as np
 from auricle.kernels import sums
-from auricle.kernels.compiled import SHARED_PAIRS, columns
+from auricle.kernels.compiled import columns
 
 random = np.random.default_rng(0)
-count = int(SHARED_PAIRS**0.5) + 100
+count = 3500  # too many for a stall to send them to one thread
 x, q, p, u, w = (columns(random.normal(size=(count, channels))) for channels in (3, 3, 3, 4, 4))
 for threads in (1, 2, 3):
     numba.set_num_threads(threads)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from auricle.core import Floats, Ints, Surface, Transform
+from auricle.core import Floats, Ints, Surface, Transform, summed_by
 from auricle.kernels.spread import nearest, spread
 from auricle.mesh.measures import sample_faces, sample_rims, vertex_normals
 
@@ -13,6 +13,7 @@ from auricle.mesh.measures import sample_faces, sample_rims, vertex_normals
 NORMAL_WEIGHT = 0.6
 # A hole shorter round than this many spacings is a flaw in the skin, not an end of it.
 PINHOLE = 6
+PIECE = 1.5  # the longest edge, in spacings, of the triangles that are merged into cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Cells:
 
     @classmethod
     def of(cls, surface: Surface, spacing: float) -> "Cells":
-        points, areas, face = sample_faces(surface, spacing)
+        points, areas, face = sample_faces(surface, PIECE * spacing)
         area_vectors = surface.face_normals[face] * areas[:, None]
         pieces = cls(0.0, points, area_vectors, np.full(len(face), np.inf))
         cells = pieces.coarsened(spacing)
@@ -46,8 +47,8 @@ class Cells:
         def mean(values: Floats) -> Floats:
             return np.bincount(owner, values * self.areas) / masses
 
-        centres = np.column_stack([mean(axis) for axis in self.centres.T])
-        area_vectors = np.column_stack([np.bincount(owner, axis) for axis in self.area_vectors.T])
+        centres = summed_by(owner, self.centres * self.areas[:, None]) / masses[:, None]
+        area_vectors = summed_by(owner, self.area_vectors)
         # A curved cell's centre of area lies off the surface; this puts it back, exactly so on a quadric.
         lift = mean(np.einsum("nd,nd->n", self.normals, self.centres - centres[owner])) / 2
         centres += area_vectors * (lift / np.linalg.norm(area_vectors, axis=1))[:, None]
@@ -80,11 +81,10 @@ class Cells:
     def flipped(self) -> "Cells":
         return replace(self, area_vectors=-self.area_vectors)
 
-    def nearest_in(self, other: "Cells") -> Ints:
-        """For each cell, the nearest of `other` that faces the same way."""
-        return nearest(
-            oriented(self.centres, self.normals, self.spacing), oriented(other.centres, other.normals, self.spacing)
-        )
+    def nearest_in(self, other: "Cells", reach: float = 0.0) -> Ints:
+        """For each cell, the nearest of `other` that faces the same way, looking about `reach` mm or a cell for it."""
+        reach = max(reach, self.spacing)
+        return nearest(oriented(self.centres, self.normals, reach), oriented(other.centres, other.normals, reach))
 
     def owners_of(self, surface: Surface) -> Ints:
         """For each vertex of the surface that these cells came from, the cell that it lies in."""

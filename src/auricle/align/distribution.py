@@ -90,7 +90,8 @@ def align(moving: Relief, reference: Relief, start: Transform, widths: tuple[flo
     for width in widths:
         placed = moving.moved(pose)
         term = _distance(placed, reference, width)
-        descent = Descent(np.zeros(3 + len(GENERATORS[group])), first_step=0.1 * width * reference.feature_size)
+        reach = width * reference.feature_size
+        descent = Descent(np.zeros(3 + len(GENERATORS[group])), first_step=0.1 * reach, longest_step=reach)
         descent.run(_pose_cost(placed.cells, term, group, reference.radius), ITERATIONS, tolerance=1e-4)
         pose = _pose(descent.position, group, reference.radius)[0] @ pose
     return centring.inverse() @ pose

@@ -3,21 +3,22 @@
 import numpy as np
 
 from auricle.align.cells import Cells
-from auricle.core import Floats
+from auricle.core import Floats, Ints, summed_by
 
 # A cell this many spacings from a rim may be paired with skin that lies beyond that rim.
 RIM_BAND = 1.5
+REACH = 1.5  # in tolerances: how far to look for a cell that faces the same way
 
 
 class PairedGap:
     """∫ gap² dA over the skin that both have, with each cell paired to the nearest of the other surface.
 
-    Gaps over `tolerance` mm count by their size and not its square, so that hair and holes pull little.
+    Pairs more than `tolerance` mm apart fade, so that hair, holes and pockets inside the scan pull little.
     """
 
     def __init__(self, moving: Cells, target: Cells, tolerance: float) -> None:
-        self.cells = np.concatenate([np.arange(len(moving)), target.nearest_in(moving)])
-        partners = np.concatenate([moving.nearest_in(target), np.arange(len(target))])
+        self.cells = np.concatenate([np.arange(len(moving)), target.nearest_in(moving, REACH * tolerance)])
+        partners = np.concatenate([moving.nearest_in(target, REACH * tolerance), np.arange(len(target))])
         self.goals = target.centres[partners]
         # Along the mean of two normals, two points of one sphere have no gap.
         first, second = moving.normals[self.cells], target.normals[partners]
@@ -33,24 +34,24 @@ class PairedGap:
         beyond_rim = (found_depths < RIM_BAND * spacing) & (aside > spacing**2)
         facing = np.einsum("nd,nd->n", first, second).clip(0)
         areas = np.concatenate([moving.areas, target.areas]) * ~beyond_rim / 2
-        self.weights = areas * facing**2 / np.hypot(1, gaps / tolerance)
+        self.weights = areas * facing**2 / (1 + (aside + gaps**2) / tolerance**2) ** 1.5
         self.mean_gap = float(self.weights @ np.abs(gaps) / (self.weights.sum() + 1e-30))
 
     def __call__(self, centres: Floats) -> tuple[float, Floats]:
         """The value, and its gradient in the moving cells' centres."""
         gaps = self._gaps(centres)
         pulls = self.weights * gaps
-        return float(pulls @ gaps), self._by_cell(2 * pulls)
+        return float(pulls @ gaps), summed_by(self.cells, 2 * pulls[:, None] * self.normals)
 
-    def planes(self, centres: Floats) -> tuple[Floats, Floats]:
-        """One weighted plane for each cell: the value is about Σ (normal·displacement − wanted)², from `centres`."""
-        roots = np.sqrt(np.bincount(self.cells, self.weights) + 1e-30)
-        wanted = -np.bincount(self.cells, self.weights * self._gaps(centres)) / roots
-        return self._by_cell(self.weights) / roots[:, None], wanted
+    def planes(self, centres: Floats, patch_of: Ints) -> tuple[Floats, Floats]:
+        """One weighted plane for each patch of cells: the value is about Σ (normal·displacement − wanted)².
+
+        Displacements are from `centres`, and `patch_of` gives each moving cell's patch.
+        """
+        patches = patch_of[self.cells]
+        roots = np.sqrt(np.bincount(patches, self.weights) + 1e-30)
+        wanted = -np.bincount(patches, self.weights * self._gaps(centres)) / roots
+        return summed_by(patches, self.weights[:, None] * self.normals) / roots[:, None], wanted
 
     def _gaps(self, centres: Floats) -> Floats:
         return np.einsum("nd,nd->n", centres.take(self.cells, axis=0) - self.goals, self.normals)
-
-    def _by_cell(self, lengths: Floats) -> Floats:
-        """The pairs' normals, at these lengths, summed over each moving cell."""
-        return np.column_stack([np.bincount(self.cells, lengths * axis) for axis in self.normals.T])

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from auricle.align.distance import Measure
 from auricle.align.distribution import Relief, align, likeness
-from auricle.core import Floats, Transform
+from auricle.core import Floats, Transform, summed_by
 from auricle.kernels.spread import spread
 
 STARTS = 400
@@ -33,7 +33,8 @@ def _finalists(moving: Relief, reference: Relief) -> list[Transform]:
     points, area_vectors = _probes(moving, PROBES)
     points = points * scale
     goal = _probes(reference, 4 * PROBES)
-    turns, shifts = _even_rotations(), np.zeros((STARTS, 3))
+    turns = _even_rotations()
+    shifts = np.zeros_like(turns[:, 0])
     for width, steps, kept in ROUNDS:
         target = Measure(goal[0], _features(goal[1]), width * size, gaussian=True)
         for _ in range(steps):
@@ -60,8 +61,8 @@ def _probes(relief: Relief, count: int) -> tuple[Floats, Floats]:
     _, owner = spread(np.hstack([cells.centres, spacing * cells.normals]), spacing)
     masses = relief.weights * cells.areas
     totals = np.bincount(owner, masses)
-    centres = np.column_stack([np.bincount(owner, masses * axis) for axis in cells.centres.T]) / totals[:, None]
-    vectors = np.column_stack([np.bincount(owner, masses * axis) for axis in cells.normals.T])
+    centres = summed_by(owner, masses[:, None] * cells.centres) / totals[:, None]
+    vectors = summed_by(owner, masses[:, None] * cells.normals)
     kept = np.argsort(-totals)[:count]
     return centres[kept] - relief.centre, vectors[kept]
 

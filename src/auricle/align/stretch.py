@@ -21,7 +21,7 @@ class Stretch:
     """Carries the area vectors of `cells` along with a displacement of their centres."""
 
     def __init__(self, cells: Cells) -> None:
-        count = len(cells)
+        self._cells, count = cells, len(cells)
         first = np.cross(cells.normals, np.eye(3)[np.abs(cells.normals).argmin(axis=1)])
         first /= np.linalg.norm(first, axis=1)[:, None]
         # Two edges whose cross product is the area vector.
@@ -46,3 +46,6 @@ class Stretch:
             np.cross(first, second),
             lambda gradient: self._adjoint @ np.vstack([np.cross(second, gradient), np.cross(gradient, first)]),
         )
+
+    def displaced(self, displacements: Floats) -> Cells:
+        return self._cells.bent(self._cells.centres + displacements, self(displacements)[0])

@@ -1,16 +1,12 @@
 """Finding a scan's pose and side from its shape alone."""
 
 from dataclasses import dataclass
-from functools import cache
 
-from auricle.align.cells import Cells
 from auricle.align.distribution import Relief
 from auricle.align.search import find_pose
 from auricle.anatomy.names import Side
 from auricle.core import Transform
-from auricle.synth.ears import typical_ear
 
-EAR_FEATURE_SIZE = 10.0  # mm
 CLOSE_CALL = 0.05  # in likeness, between the two sides
 GOOD_LIKENESS = 0.7
 
@@ -36,12 +32,6 @@ class Pose:
     @property
     def close_call(self) -> bool:
         return self.margin < CLOSE_CALL
-
-
-@cache
-def left_ear() -> Relief:
-    """The anatomy that is built in: our made-up ear, with x to the front, y out of the head and z up."""
-    return Relief.of(Cells.of(typical_ear(1.5), 1.5), EAR_FEATURE_SIZE)
 
 
 def locate(scan: Relief, reference: Relief, mirror: bool, stated: Side | None = None) -> Pose:

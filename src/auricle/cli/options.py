@@ -82,4 +82,4 @@ ControlSpacing = Annotated[
 CellSpacing = Annotated[
     float | None, Option(metavar="X", help="Between the patches compared, in kernel widths. [default: 0.16]")
 ]
-Iterations = Annotated[int | None, Option(metavar="N", help="The most at the finest stage. [default: 60]")]
+Iterations = Annotated[int | None, Option(metavar="N", help="The most at the finest stage. [default: 100]")]

@@ -1,8 +1,18 @@
 """The values that every layer shares. Lengths are in millimetres."""
 
-from auricle.core.arrays import Floats, Ints, read_only
+from auricle.core.arrays import Floats, Ints, read_only, summed_by
 from auricle.core.errors import AuricleError, InputError
 from auricle.core.surface import Surface
 from auricle.core.transform import SpatialMap, Transform
 
-__all__ = ["AuricleError", "Floats", "InputError", "Ints", "SpatialMap", "Surface", "Transform", "read_only"]
+__all__ = [
+    "AuricleError",
+    "Floats",
+    "InputError",
+    "Ints",
+    "SpatialMap",
+    "Surface",
+    "Transform",
+    "read_only",
+    "summed_by",
+]

@@ -1,4 +1,4 @@
-"""Array types, and the one way to freeze an array."""
+"""Array types, and two small things done to arrays everywhere."""
 
 from typing import Any
 
@@ -14,3 +14,8 @@ def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     array = np.array(values, dtype=dtype, order="C")
     array.flags.writeable = False
     return array
+
+
+def summed_by(labels: Ints, rows: Floats) -> Floats:
+    """For each label from 0 to the largest, the sum of its rows."""
+    return np.array([np.bincount(labels, column) for column in rows.T], dtype=float).T.copy()

@@ -9,24 +9,30 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import blas, cho_factor, cho_solve, cholesky, solve_triangular
+from scipy.linalg import blas, cho_factor, cho_solve, cholesky, lapack, solve_triangular
+from scipy.sparse import csr_array
 
 from auricle.align.cells import Cells
 from auricle.align.pairs import PairedGap
 from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, read_only
+from auricle.kernels.spread import nearest
 
-# The gap that counts as noise, in kernel widths, falls step by step, and finer basis functions join in as it does.
-NOISES = (0.2, 0.1, 0.05, 0.03, 0.02, 0.01, 0.007, 0.005, 0.004, 0.003)
-FULL_BASIS_NOISE = 0.005
-COARSE_NOISE = 0.02  # down to this, coarse cells will do
-COARSE_SPACING = 0.2
-# Standard deviations of the prior, in kernel widths.
+# Lengths are in kernel widths. The gap that counts as noise falls step by step: at first only the pose and the
+# population's main modes can move, and at last everything.
+COARSE_NOISES = (1.5, 1.0, 0.7, 0.5, 0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02)
+FINE_NOISES = (0.01, 0.007, 0.005, 0.004, 0.003)
+COARSE_CELLS = 0.2
+COARSE_PATCHES = 0.3
+FINE_PATCHES = 0.18
+TOLERANCES = (0.1, 0.4)  # pairs fade beyond ten noises, within these bounds
+AREA_PER_OBSERVATION = 0.03
+# Standard deviations of the prior.
 KERNEL_SD = 0.1
 SHIFT_SD = 1.0
-LINEAR_SD = 0.05
-KERNEL_SHARE = 0.3  # of its variance, that the kernel keeps beside many examples
-AREA_PER_OBSERVATION = 0.03
+LINEAR_SD = 0.3
+KERNEL_SHARE = 0.5  # of its variance, that the kernel keeps beside many examples
+AFFINE = 4  # how many basis functions are affine
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +52,23 @@ class Guide:
     def without_examples(cls, nodes: Floats) -> "Guide":
         return cls(nodes, np.empty((0, len(nodes), 3)))
 
+    def near(self, points: Floats, reach: float) -> "Guide":
+        """Without the nodes that are farther than `reach` from all the points."""
+        kept = np.linalg.norm(points[nearest(self.nodes, points)] - self.nodes, axis=1) < reach
+        return Guide(self.nodes[kept], self.examples[:, kept])
+
 
 class Slider:
     """Slides one template's cells over any number of targets. `kernel` gives the matrix between two sets of points."""
 
-    def __init__(self, cells: Cells, nodes: Floats, kernel: Callable[[Floats, Floats], Floats], width: float) -> None:
-        self.nodes, self.kernel, self.width = nodes, kernel, width
-        # The nodes run from coarse to fine, and so do the columns of the factor.
-        self._factor = cholesky(kernel(nodes, nodes) + 1e-5 * np.eye(len(nodes)), lower=True)
-        levels = cells.coarsened(COARSE_SPACING * width), cells
-        self._coarse, self._fine = ((level, Stretch(level), self.basis_at(level.centres)) for level in levels)
+    def __init__(self, cells: Cells, guide: Guide, kernel: Callable[[Floats, Floats], Floats], width: float) -> None:
+        self.nodes, self.kernel, self.width = guide.nodes, kernel, width
+        self._factor = cholesky(kernel(self.nodes, self.nodes) + 1e-5 * np.eye(len(self.nodes)), lower=True)
+        self._coarse = _Level(cells.coarsened(COARSE_CELLS * width), COARSE_PATCHES * width, self.basis_at)
+        self._fine = _Level(cells, FINE_PATCHES * width, self.basis_at)
+        basis = self.basis_at(self.nodes)
+        inner = cho_factor(basis @ basis.T + (1e-3 * width) ** 2 * np.eye(len(basis)))
+        self._examples = cho_solve(inner, basis).T @ guide.examples
 
     def basis_at(self, points: Floats) -> Floats:
         """(n, 4 + c): the affine functions, then the kernel's, each scaled to a coefficient of unit variance."""
@@ -63,58 +76,63 @@ class Slider:
         shift = np.full(len(points), SHIFT_SD * self.width)
         return np.column_stack([shift, (points - self.nodes.mean(axis=0)) * LINEAR_SD, smooth * KERNEL_SD * self.width])
 
-    def slide(self, target: Cells, start: Callable[[Floats], Floats], examples: Floats) -> Floats:
-        """Coefficients (4 + c, 3) of the displacement in `basis_at`. The map `start` gives the first pairs."""
-        mean, modes, share = self._prior(examples)
-        coefficients, coarse_target = None, target.coarsened(COARSE_SPACING * self.width)
-        for noise in NOISES:
-            (cells, stretch, basis), goal = (
-                (self._coarse, coarse_target) if noise >= COARSE_NOISE else (self._fine, target)
-            )
-            moved = start(cells.centres) if coefficients is None else cells.centres + basis @ coefficients
-            gap = PairedGap(cells.bent(moved, stretch(moved - cells.centres)[0]), goal, self.width / 10)
-            normals, wanted = gap.planes(cells.centres + basis @ mean)
-
-            count = 4 + round(len(self.nodes) * min(1, FULL_BASIS_NOISE / noise) ** 0.6)
-            scales = np.where(np.arange(count) < 4, 1, np.sqrt(share))
-            # A rough or hairy scan stops the descent at its own noise.
-            sd = max(noise * self.width, 2 * gap.mean_gap if noise < COARSE_NOISE else 0)
-            ridge = AREA_PER_OBSERVATION * (self.width * sd) ** 2
-            free, mix = _solve(normals, wanted, basis, scales, modes, ridge)
-            coefficients = mean + np.tensordot(mix, modes, 1)
-            coefficients[:count] += free * scales[:, None]
-        assert coefficients is not None
+    def slide(self, target: Cells, left_out: int | None) -> Floats:
+        """Coefficients (4 + c, 3) of the displacement in `basis_at`, guided by all examples but `left_out`."""
+        mean, modes, share = self._prior(np.delete(self._examples, [] if left_out is None else left_out, axis=0))
+        coefficients = mean
+        coarse = self._coarse, target.coarsened(COARSE_CELLS * self.width), COARSE_NOISES
+        for level, goal, noises in (coarse, (self._fine, target, FINE_NOISES)):
+            mode_moves = np.tensordot(level.patch_basis, modes, (1, 1))
+            for noise in noises:
+                moved = level.stretch.displaced(level.basis @ coefficients.astype(np.float32))
+                gap = PairedGap(moved, goal, self.width * np.clip(10 * noise, *TOLERANCES))
+                normals, wanted = gap.planes(moved.centres, level.patch_of)
+                wanted += np.einsum("nd,nd->n", normals, level.patch_basis @ (coefficients - mean))
+                # A rough or hairy scan stops the descent at its own noise.
+                sd = max(noise * self.width, gap.mean_gap if level is self._fine else 0)
+                ridge = AREA_PER_OBSERVATION * (self.width * sd) ** 2
+                along_modes = np.einsum("nd,nmd->nm", normals, mode_moves)
+                weights, mix = _regress(level.covariance, share, along_modes, normals, wanted, ridge)
+                coefficients = mean + np.tensordot(mix, modes, 1)
+                coefficients[AFFINE:] += share * level.patch_basis[:, AFFINE:].T @ (normals * weights[:, None])
         return coefficients
 
     def _prior(self, examples: Floats) -> tuple[Floats, Floats, float]:
-        """The examples' mean and scaled deviations as coefficients, and the share of variance left to the kernel."""
-        count, size = len(examples), 4 + len(self.nodes)
+        """The mean; the modes, affine and then the examples'; and the share of its variance that the kernel keeps."""
+        count, size = examples.shape[:2]
+        affine = np.eye(3 * AFFINE, 3 * size).reshape(-1, size, 3)
         if count == 0:
-            return np.zeros((size, 3)), np.zeros((0, size, 3)), 1.0
-        basis = self.basis_at(self.nodes)
-        inner = cho_factor(basis @ basis.T + (1e-3 * self.width) ** 2 * np.eye(len(basis)))
-        solved = basis.T @ cho_solve(inner, examples.transpose(1, 0, 2).reshape(len(basis), -1))
-        coefficients = solved.reshape(size, count, 3).transpose(1, 0, 2)
-        mean = coefficients.mean(axis=0)
-        return mean, (coefficients - mean) / np.sqrt(count), KERNEL_SHARE + (1 - KERNEL_SHARE) * 4 / (4 + count)
+            return np.zeros((size, 3)), affine, 1.0
+        mean = examples.mean(axis=0)
+        modes = np.concatenate([affine, (examples - mean) / np.sqrt(count)])
+        return mean, modes, KERNEL_SHARE + (1 - KERNEL_SHARE) * 4 / (4 + count)
 
 
-def _solve(
-    normals: Floats, wanted: Floats, basis: Floats, scales: Floats, modes: Floats, ridge: float
+class _Level:
+    """Gaps are measured on cells, and observed as their means over larger patches."""
+
+    def __init__(self, cells: Cells, patch_spacing: float, basis_at: Callable[[Floats], Floats]) -> None:
+        self.cells, self.stretch, self.basis = cells, Stretch(cells), basis_at(cells.centres).astype(np.float32)
+        self.patch_of = np.unique(cells.nearest_in(cells.coarsened(patch_spacing)), return_inverse=True)[1]
+        shares = cells.areas / np.bincount(self.patch_of, cells.areas)[self.patch_of]
+        self.patch_basis = csr_array((shares, (self.patch_of, np.arange(len(cells))))) @ self.basis
+        self.covariance = (self.patch_basis[:, AFFINE:] @ self.patch_basis[:, AFFINE:].T).astype(np.float32)
+
+
+def _regress(
+    covariance: Floats, share: float, modes: Floats, normals: Floats, wanted: Floats, ridge: float
 ) -> tuple[Floats, Floats]:
-    """Ridge regression of `wanted` on the motion along `normals` of the first basis functions, and of the modes."""
-    count, rows, single = len(scales), len(basis), basis.astype(np.float32)
-    design = np.empty((rows, 3 * count + len(modes)), np.float32)
-    design[:, 3 * count :] = 0
-    for axis, along in enumerate(normals.T.astype(np.float32)[..., None]):
-        design[:, axis * count : (axis + 1) * count] = single[:, :count] * scales.astype(np.float32) * along
-        design[:, 3 * count :] += single @ modes[..., axis].T.astype(np.float32) * along
-    # Single precision halves the cost of this product; a round of refinement wins back what it loses.
-    matrix = blas.ssyrk(1.0, design.T).astype(float, order="F")
-    diagonal = np.diag_indices(len(matrix))
-    matrix[diagonal] += ridge + 2e-6 * matrix[diagonal]
-    factor, exact = cho_factor(matrix, overwrite_a=True, check_finite=False), design.astype(float)
-    solution = np.zeros(len(matrix))
-    for _ in range(2):
-        solution += cho_solve(factor, exact.T @ (wanted - exact @ solution) - ridge * solution, check_finite=False)
-    return solution[: 3 * count].reshape(3, count).T, solution[3 * count :]
+    """Explain `wanted` by the kernel's motion along the `normals`, a mix of the `modes`, and noise.
+
+    Returns each patch's weight in the kernel's part, and the mix. The modes are solved for apart, since their large
+    variance would swamp the noise in single precision.
+    """
+    single = (normals * np.sqrt(share)).astype(np.float32)
+    matrix = single @ single.T.copy()
+    matrix *= covariance
+    matrix[np.diag_indices(len(matrix))] = ridge + matrix.diagonal() * (1 + 1e-5)
+    factor = lapack.spotrf(matrix.T, lower=True, clean=False, overwrite_a=True)[0]
+    whitened = blas.strsm(1.0, factor, np.column_stack([wanted, modes]), lower=True).astype(float)
+    goal, design = whitened[:, 0], whitened[:, 1:]
+    mix = np.linalg.solve(design.T @ design + np.eye(modes.shape[1]), design.T @ goal)
+    return blas.strsv(factor, goal - design @ mix, lower=True, trans=True), mix

@@ -1,65 +1,123 @@
 """Choosing well-spread points, and finding nearest ones, among oriented points.
 
 An oriented point has six coordinates, its position and a multiple of its normal, so that the two faces of a
-thin plate lie far apart.
+thin plate lie far apart. Points are sorted into compact blocks, and a block whose box is too far away is skipped.
 """
 
 import numpy as np
 
 from auricle.core import Floats, Ints
-from auricle.kernels.compiled import serial
+from auricle.kernels.compiled import Real, serial
 
-INDEX_BITS = 32
+BLOCK = 32
+FAR = 3e38
+GRID_BITS = 10
 
 
 @serial
-def _squared_distance(points: Floats, j: int, x: tuple[float, ...]) -> float:
-    d0, d1, d2 = points[0, j] - x[0], points[1, j] - x[1], points[2, j] - x[2]
-    d3, d4, d5 = points[3, j] - x[3], points[4, j] - x[4], points[5, j] - x[5]
+def _blocks(points: Floats) -> tuple[Floats, Floats, Ints]:
+    """The points along a Z-order curve, padded with the last; the corners of each block's box; and their numbers."""
+    count = points.shape[1]
+    low, codes = points[:3].min(), np.zeros(count, np.int64)
+    scale = (2**GRID_BITS - 1) / max(points[:3].max() - low, 1e-30)
+    for axis in range(3):
+        for i in range(count):
+            cell = int((points[axis, i] - low) * scale)
+            for bit in range(GRID_BITS):
+                codes[i] |= (cell >> bit & 1) << (3 * bit + axis)
+    blocks = -(-count // BLOCK)
+    order = np.argsort(codes)[np.minimum(np.arange(blocks * BLOCK), count - 1)]
+    tiles, boxes = np.empty((blocks, 6, BLOCK), np.float32), np.empty((2, 3, blocks), np.float32)
+    for block in range(blocks):
+        for axis in range(6):
+            for i in range(BLOCK):
+                tiles[block, axis, i] = points[axis, order[block * BLOCK + i]]
+            if axis < 3:
+                boxes[0, axis, block], boxes[1, axis, block] = tiles[block, axis].min(), tiles[block, axis].max()
+    return tiles, boxes, order
+
+
+@serial
+def _to_boxes(boxes: Floats, x: tuple[Real, ...], squared: Floats) -> None:
+    zero = np.float32(0)
+    for block in range(boxes.shape[2]):
+        d0 = max(boxes[0, 0, block] - x[0], x[0] - boxes[1, 0, block], zero)
+        d1 = max(boxes[0, 1, block] - x[1], x[1] - boxes[1, 1, block], zero)
+        d2 = max(boxes[0, 2, block] - x[2], x[2] - boxes[1, 2, block], zero)
+        squared[block] = d0 * d0 + d1 * d1 + d2 * d2
+
+
+@serial
+def _to_point(tiles: Floats, block: int, i: int, x: tuple[Real, ...]) -> Real:
+    d0, d1, d2 = tiles[block, 0, i] - x[0], tiles[block, 1, i] - x[1], tiles[block, 2, i] - x[2]
+    d3, d4, d5 = tiles[block, 3, i] - x[3], tiles[block, 4, i] - x[4], tiles[block, 5, i] - x[5]
     return d0 * d0 + d1 * d1 + d2 * d2 + d3 * d3 + d4 * d4 + d5 * d5
 
 
 @serial
-def _column(points: Floats, i: int) -> tuple[float, ...]:
+def _column(points: Floats, i: int) -> tuple[Real, ...]:
     return points[0, i], points[1, i], points[2, i], points[3, i], points[4, i], points[5, i]
 
 
 @serial
-def _ranked(squared: float, index: int) -> int:
-    """Distance and index as one integer that sorts like the distance: its maximum vectorises, argmax does not."""
-    return (np.int64(np.float32(squared).view(np.int32)) << INDEX_BITS) | index
+def _largest(values: Floats) -> int:
+    """The argmax of values that are not negative. Their bits sort as they do, and an integer maximum vectorises."""
+    bits = values.view(np.int32)
+    top = bits[0]
+    for i in range(len(bits)):
+        top = max(top, bits[i])
+    place = 0
+    while bits[place] != top:
+        place += 1
+    return place
 
 
 @serial
-def _farthest_points(points: Floats, first: int, radius: float) -> tuple[Ints, Ints]:
-    count = points.shape[1]
-    squared = np.full(count, np.float32(3e38))
-    owner = np.zeros(count, np.int32)
-    seeds = np.empty(count, np.int64)
-    seed, found = first, 0
+def _farthest_points(points: Floats, seed: int, radius: float) -> tuple[Ints, Ints]:
+    tiles, boxes, order = _blocks(points)
+    squared, owner = np.full((len(tiles), BLOCK), np.float32(FAR)), np.zeros((len(tiles), BLOCK), np.int32)
+    worst, reach = np.full(len(tiles), np.float32(FAR)), np.empty(len(tiles), np.float32)
+    seeds, found = np.empty(points.shape[1], np.int64), 0
     while True:
-        seeds[found] = seed
-        x, label, farthest = _column(points, seed), np.int32(found), np.int64(0)
-        for j in range(count):
-            new, old = _squared_distance(points, j, x), squared[j]
-            owner[j] = label if new < old else owner[j]
-            old = min(new, old)
-            squared[j] = old
-            farthest = max(farthest, _ranked(old, j))
+        seeds[found], x = seed, _column(points, seed)
+        _to_boxes(boxes, x, reach)
+        for block in range(len(tiles)):
+            if reach[block] < worst[block]:
+                top = np.float32(0)
+                for i in range(BLOCK):
+                    new, old = _to_point(tiles, block, i, x), squared[block, i]
+                    owner[block, i] = np.int32(found) if new < old else owner[block, i]
+                    squared[block, i] = min(new, old)
+                    top = max(top, min(new, old))
+                worst[block] = top
         found += 1
-        seed = farthest & ((1 << INDEX_BITS) - 1)
-        if squared[seed] <= radius * radius:
-            return seeds[:found], owner
+        block = _largest(worst)
+        if worst[block] <= radius * radius:
+            break
+        seed = order[block * BLOCK + _largest(squared[block])]
+    owners = np.empty(points.shape[1], np.int32)
+    for place in range(len(order)):
+        owners[order[place]] = owner[place // BLOCK, place % BLOCK]
+    return seeds[:found], owners
 
 
 @serial
 def _nearest(queries: Floats, points: Floats) -> Ints:
-    found = np.empty(queries.shape[1], np.int64)
-    for i in range(queries.shape[1]):
-        x, best = _column(queries, i), np.int64(2**63 - 1)
-        for j in range(points.shape[1]):
-            best = min(best, _ranked(_squared_distance(points, j, x), j))
-        found[i] = best & ((1 << INDEX_BITS) - 1)
+    tiles, boxes, order = _blocks(points)
+    found, reach = np.empty(queries.shape[1], np.int64), np.empty(len(tiles), np.float32)
+    squared = np.empty(BLOCK, np.float32)
+    for query in range(queries.shape[1]):
+        x, best = _column(queries, query), np.float32(FAR)
+        _to_boxes(boxes, x, reach)
+        first = int(np.argmin(reach))
+        for turn in range(-1, len(tiles)):
+            block = first if turn < 0 else turn  # the nearest box first, which rules out most others
+            if reach[block] < best and turn != first:
+                for i in range(BLOCK):
+                    squared[i] = _to_point(tiles, block, i, x)
+                for i in range(BLOCK):
+                    if squared[i] < best:
+                        best, found[query] = squared[i], order[block * BLOCK + i]
     return found
 
 
@@ -80,6 +138,6 @@ def spread(points: Floats, radius: float) -> tuple[Ints, Ints]:
 
 
 def nearest(queries: Floats, points: Floats) -> Ints:
-    """For each query, the number of the nearest point. Up to thousands of points this beats a tree."""
+    """For each query, the number of the nearest point."""
     centre = points.mean(axis=0)
     return _nearest(_six_rows(queries, centre), _six_rows(points, centre))

@@ -9,13 +9,11 @@ import numpy as np
 from numba import prange
 
 from auricle.core import Floats
-from auricle.kernels.compiled import serial, threaded
-
-BLOCK = 256  # points whose values stay in the first-level cache
+from auricle.kernels.compiled import Real, serial, threaded
 
 
 @serial
-def _profile(r2: float, gaussian: bool, one: float) -> tuple[float, float, float]:
+def _profile(r2: Real, gaussian: bool, one: Real) -> tuple[Real, Real, Real]:
     """The kernel at a squared distance, minus its derivative in that, and its second derivative."""
     if gaussian:
         # exp(-r²) as (1/exp(r²/8))⁸ by a Taylor series, to within 1e-6: the system's exp does not vectorise.
@@ -44,7 +42,7 @@ def gram(x: Floats, y: Floats, gaussian: bool) -> Floats:
     return out
 
 
-@threaded
+@threaded(lambda x, q, *_: x.shape[1] * q.shape[1])
 def velocity(x: Floats, q: Floats, p: Floats, gaussian: bool) -> Floats:
     """Σⱼ k(xᵢ, qⱼ) pⱼ."""
     out = np.empty(x.shape, x.dtype)
@@ -62,55 +60,7 @@ def velocity(x: Floats, q: Floats, p: Floats, gaussian: bool) -> Floats:
     return out
 
 
-@threaded
-def velocity_adjoint(x: Floats, q: Floats, p: Floats, g: Floats, gaussian: bool) -> tuple[Floats, Floats]:
-    """The gradient of Σᵢ gᵢ·velocityᵢ: in x, and block by block in q and p (sum these over the first axis)."""
-    count = x.shape[1]
-    blocks = (count + BLOCK - 1) // BLOCK
-    in_x = np.empty(x.shape, x.dtype)
-    in_qp = np.empty((blocks, 2, 3, q.shape[1]), x.dtype)
-    for block in prange(blocks):
-        _velocity_adjoint_block(x, q, p, g, gaussian, block * BLOCK, in_x, in_qp[block])
-    return in_x, in_qp
-
-
-@serial
-def _velocity_adjoint_block(
-    x: Floats, q: Floats, p: Floats, g: Floats, gaussian: bool, start: int, in_x: Floats, in_qp: Floats
-) -> None:
-    one, zero = x.dtype.type(1), x.dtype.type(0)
-    count = min(BLOCK, x.shape[1] - start)
-    # One fresh buffer with fixed offsets: the compiler can see that stores to it alias nothing.
-    local = np.zeros(9 * BLOCK, x.dtype)
-    for axis in range(3):
-        for i in range(count):
-            local[axis * BLOCK + i] = x[axis, start + i]
-            local[(3 + axis) * BLOCK + i] = g[axis, start + i]
-    for j in range(q.shape[1]):
-        q0, q1, q2, p0, p1, p2 = q[0, j], q[1, j], q[2, j], p[0, j], p[1, j], p[2, j]
-        a0 = a1 = a2 = b0 = b1 = b2 = zero
-        for i in range(BLOCK):
-            d0, d1, d2 = local[i] - q0, local[BLOCK + i] - q1, local[2 * BLOCK + i] - q2
-            g0, g1, g2 = local[3 * BLOCK + i], local[4 * BLOCK + i], local[5 * BLOCK + i]
-            k, slope, _ = _profile(d0 * d0 + d1 * d1 + d2 * d2, gaussian, one)
-            pull = slope * (g0 * p0 + g1 * p1 + g2 * p2)
-            local[6 * BLOCK + i] += pull * d0
-            local[7 * BLOCK + i] += pull * d1
-            local[8 * BLOCK + i] += pull * d2
-            a0 += pull * d0
-            a1 += pull * d1
-            a2 += pull * d2
-            b0 += k * g0
-            b1 += k * g1
-            b2 += k * g2
-        in_qp[0, 0, j], in_qp[0, 1, j], in_qp[0, 2, j] = a0 + a0, a1 + a1, a2 + a2
-        in_qp[1, 0, j], in_qp[1, 1, j], in_qp[1, 2, j] = b0, b1, b2
-    for axis in range(3):
-        for i in range(count):
-            in_x[axis, start + i] = -2 * local[(6 + axis) * BLOCK + i]
-
-
-@threaded
+@threaded(lambda state, *_: state.shape[2] ** 2)
 def hamilton(state: Floats, gaussian: bool) -> Floats:
     """Hamilton's equations for H = ½ Σ k(qᵢ, qⱼ) pᵢ·pⱼ, where the state stacks q and p."""
     q, p = state[0], state[1]
@@ -134,7 +84,7 @@ def hamilton(state: Floats, gaussian: bool) -> Floats:
     return out
 
 
-@threaded
+@threaded(lambda state, *_: state.shape[2] ** 2)
 def hamilton_adjoint(state: Floats, cotangent: Floats, gaussian: bool) -> Floats:
     """The gradient of cotangent·hamilton(state) in the state."""
     q, p, a, b = state[0], state[1], cotangent[0], cotangent[1]
@@ -164,7 +114,7 @@ def hamilton_adjoint(state: Floats, cotangent: Floats, gaussian: bool) -> Floats
     return out
 
 
-@threaded
+@threaded(lambda x, u, y, *_: x.shape[1] * y.shape[1])
 def field(x: Floats, u: Floats, y: Floats, w: Floats, gaussian: bool) -> Floats:
     """For four channels of weights: Σⱼ k(xᵢ, yⱼ) wⱼ, and below it the gradient of uᵢ·that in xᵢ."""
     out = np.empty((7, x.shape[1]), x.dtype)

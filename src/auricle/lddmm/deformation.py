@@ -1,7 +1,7 @@
 """A diffeomorphism of space, given by momenta at control points."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -69,15 +69,11 @@ class Deformation(SpatialMap):
 
     @cached_property
     def geodesic(self) -> Geodesic:
-        return self._shoot(self.steps or self.steps_for(STEP_TOLERANCE))
+        return self._shoot(self.steps) if self.steps else self._shoot_within(STEP_TOLERANCE)
 
     def steps_for(self, tolerance: float) -> int:
         """The fewest time steps that leave the control points within `tolerance` kernel widths of twice as many."""
-        for steps in STEP_COUNTS:
-            ends = [self._shoot(count).states[-1][0, :, : len(self.controls)] for count in (steps, 2 * steps)]
-            if np.linalg.norm(ends[0] - ends[1], axis=0).max() <= tolerance:
-                return steps
-        raise AuricleError("the deformation is too violent to follow; ask for a smaller one")
+        return self._shoot_within(tolerance).steps
 
     def shoot(self) -> tuple[Floats, Floats]:
         """The paper's shooting: control points and momenta at the start and after each step, (steps + 1, n, 3)."""
@@ -99,13 +95,22 @@ class Deformation(SpatialMap):
 
     def _shoot(self, steps: int) -> Geodesic:
         momenta = columns(self.momenta / self.kernel.width)
-        with np.errstate(all="ignore"):  # too few steps may overflow, and `steps_for` then takes more
+        with np.errstate(all="ignore"):  # too few steps may overflow, and more are then taken
             return Geodesic.shoot(self._columns(self.controls), momenta, steps, self.kernel.gaussian)
+
+    def _shoot_within(self, tolerance: float) -> Geodesic:
+        shoot = cache(self._shoot)
+        for steps in STEP_COUNTS:
+            coarse, fine = (shoot(count).states[-1][0, :, : len(self.controls)] for count in (steps, 2 * steps))
+            with np.errstate(all="ignore"):
+                if np.linalg.norm(coarse - fine, axis=0).max() <= tolerance:
+                    return shoot(steps)
+        raise AuricleError("the deformation is too violent to follow; ask for a smaller one")
 
     def _move(self, points: Floats) -> Floats:
         moved = points.copy()
         for start in range(0, len(points), CHUNK):
             chunk = moved[start : start + CHUNK]
-            path = self.geodesic.flow(self._columns(chunk))
-            chunk += (path[-1] - path[0]).T[: len(chunk)] * self.kernel.width
+            before = self._columns(chunk)
+            chunk += (self.geodesic.flow(before) - before).T[: len(chunk)] * self.kernel.width
         return moved

@@ -1,20 +1,23 @@
 """The paper's matching: the momenta that carry one surface onto another, from coarse to fine."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from auricle.align import distance
 from auricle.align.cells import Cells
-from auricle.align.descent import Descent
+from auricle.align.descent import Cost, Descent
 from auricle.align.pairs import PairedGap
 from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, Surface, Transform
 from auricle.kernels.spread import spread
-from auricle.lddmm.cost import Mismatch, WhitenedMomenta
+from auricle.lddmm.cost import WhitenedMomenta
 from auricle.lddmm.deformation import Deformation, Kernel, KernelName
+from auricle.lddmm.mismatch import Mismatch, anchor_mismatch, gap_mismatch, kernel_mismatch, summed
 
 DataTerm = Literal["currents", "varifolds"]
 DATA_TERMS = {"currents": distance.currents, "varifolds": distance.varifolds}
@@ -34,11 +37,11 @@ class Stage(NamedTuple):
 # More iterations here would fit the cells' graininess by sliding the skin along itself.
 STAGES = [Stage(0.8, 0.4, 8), Stage(0.4, 0.25, 10), Stage(0.2, 0.15, 10)]
 ROUND = 20  # iterations between pairings
-GAP_TOLERANCE = 0.1
+GAP_TOLERANCE = 0.18
 STEP_TOLERANCE = 5e-3
-SETTLED = 0.05  # a match has converged when a whole round gains less than this share of the cost
+STEP_SAVING = 4  # the change within a round needs fewer time steps than the whole flow
+SETTLED = 0.0015  # a match has converged when a round takes less than this off the root mean square gap
 FADE = 1.5
-ANCHOR = 0.05
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,9 @@ class MatchOptions:
     kernel: KernelName = "cauchy"
     gamma: float = 5e-5
     data_term: DataTerm = "currents"
-    control_spacing: float = 0.33
-    cell_spacing: float = 0.12
-    iterations: int = 60
+    control_spacing: float = 0.4
+    cell_spacing: float = 0.16
+    iterations: int = 100
 
     def __post_init__(self) -> None:
         Kernel(self.width, self.kernel)
@@ -103,90 +106,68 @@ class Matcher:
         self._coordinates = WhitenedMomenta(self._centring.apply(controls), options.flow_kernel)
         self._source = source.moved(self._centring)
         self._stretch = Stretch(self._source)
-        levels = [self._source.coarsened(stage.spacing * options.width) for stage in STAGES]
-        self._levels = [(cells, Stretch(cells)) for cells in levels]
 
     def match(self, target: Cells) -> tuple[Deformation, bool]:
         """The deformation, and whether it converged."""
         target = target.moved(self._centring)
-        descent = Descent(self._approach(target), first_step=0.02)
-        converged = self._settle(target, descent, lambda mismatch: mismatch)
-        return self._deformation(descent.position), converged
+        return self._settle(target, self._approach(target))
 
-    def approach(self, target: Cells) -> Deformation:
-        """The coarse stages of `match` alone."""
-        return self._deformation(self._approach(target.moved(self._centring)), steps=1)
+    def follow(self, target: Cells | None, displacements: Floats) -> tuple[Deformation, bool]:
+        """A match in which each of the source's cells stays near where it is known to belong.
 
-    def follow(self, target: Cells, displacements: Floats) -> tuple[Deformation, bool]:
-        """A match in which each of the source's cells stays near where it is known to belong."""
-        areas = self._source.areas[:, None]
+        With no target, that is all that is asked.
+        """
+        anchors = anchor_mismatch(self._source, displacements)
+        descent = Descent(self._small_deformation(displacements), first_step=0.1)
+        for _ in range(1 if target else 3):
+            displaced = self._displacements(self._source, descent.position, steps=2)
+            descent.run(self._cost(self._source, descent.position, displaced, anchors), ROUND // 2)
+        if target is None:
+            return self._deformation(descent.position), True
+        return self._settle(target.moved(self._centring), descent.position, anchors)
 
-        def anchored(displaced: Floats) -> tuple[float, Floats]:
-            pulls = ANCHOR * areas * (displaced - displacements)
-            return float(np.vdot(pulls, displaced - displacements)), 2 * pulls
-
-        def with_anchors(mismatch: Mismatch) -> Mismatch:
-            def both(displaced: Floats) -> tuple[float, Floats]:
-                (first, first_gradient), (second, second_gradient) = mismatch(displaced), anchored(displaced)
-                return first + second, first_gradient + second_gradient
-
-            return both
-
-        centres = self._source.centres
-        descent = Descent(self._coordinates.for_small(centres, displacements), first_step=0.1)
-        descent.run(self._coordinates.cost(centres, anchored, self.options.gamma, 1), ROUND // 2)
-        descent = Descent(descent.position, first_step=0.02)
-        converged = self._settle(target.moved(self._centring), descent, with_anchors)
-        return self._deformation(descent.position), converged
-
-    def _deformation(self, z: Floats, steps: int | None = None) -> Deformation:
-        return Deformation(self.controls, self._coordinates.momenta(z), self.options.flow_kernel, steps)
+    @cached_property
+    def _small_deformation(self) -> Callable[[Floats], Floats]:
+        return self._coordinates.small_deformations(self._source.centres)
 
     def _approach(self, target: Cells) -> Floats:
-        z = np.zeros_like(self.controls)
-        kernel, kind = self.options.flow_kernel, DATA_TERMS[self.options.data_term]
-        for stage, (cells, stretch) in zip(STAGES, self._levels, strict=True):
-            moved, _ = self._deformed(cells, stretch, z, steps=1)
-            goal, width = target.coarsened(cells.spacing), stage.width * kernel.width
+        z, kind = np.zeros_like(self.controls), DATA_TERMS[self.options.data_term]
+        for stage in STAGES:
+            cells = self._source.coarsened(stage.spacing * self.options.width)
+            stretch = self._stretch if cells is self._source else Stretch(cells)
+            displaced = self._displacements(cells, z, steps=1)
+            moved, goal = stretch.displaced(displaced), target.coarsened(cells.spacing)
+            width = stage.width * self.options.width
             # Only skin that both have is compared, so neither's crop pulls on the other.
             features, _ = kind(goal.area_vectors * goal.shared_with(moved, FADE * width)[:, None])
             term = distance.KernelDistance(
                 kind, distance.Measure(goal.centres, features, width), moved.shared_with(goal, FADE * width)
             )
             descent = Descent(z, first_step=0.1)
-            cost = self._coordinates.cost(cells.centres, kernel_mismatch(cells, stretch, term), self.options.gamma, 1)
-            descent.run(cost, stage.iterations)
+            descent.run(self._cost(cells, z, displaced, kernel_mismatch(cells, stretch, term)), stage.iterations)
             z = descent.position
         return z
 
-    def _settle(self, target: Cells, descent: Descent, extended: Callable[[Mismatch], Mismatch]) -> bool:
-        """Close the gap between nearest cells. Returns whether that converged."""
-        source = self._source
+    def _settle(self, target: Cells, z: Floats, *others: Mismatch) -> tuple[Deformation, bool]:
+        """Close the gap between nearest cells, pairing them anew in each round."""
+        source, descent, width = self._source, Descent(z, first_step=0.02), self.options.width
         for done in range(0, self.options.iterations, ROUND):
-            moved, steps = self._deformed(source, self._stretch, descent.position)
-            mismatch = gap_mismatch(source, PairedGap(moved, target, GAP_TOLERANCE * self.options.width))
-            cost = self._coordinates.cost(source.centres, extended(mismatch), self.options.gamma, steps)
+            steps = self._deformation(descent.position).steps_for(STEP_TOLERANCE)
+            displaced = self._displacements(source, descent.position, steps)
+            gap = PairedGap(self._stretch.displaced(displaced), target, GAP_TOLERANCE * width)
+            mismatch = summed(gap_mismatch(source, gap), *others)
+            cost = self._cost(source, descent.position, displaced, mismatch, math.ceil(steps / STEP_SAVING))
             before, after = descent.run(cost, min(ROUND, self.options.iterations - done))
-            if before - after <= SETTLED * before:
-                return True
-        return False
+            if np.sqrt(before) - np.sqrt(after) <= SETTLED * np.sqrt(source.areas.sum()) / width:
+                return self._deformation(descent.position), True
+        return self._deformation(descent.position), False
 
-    def _deformed(self, cells: Cells, stretch: Stretch, z: Floats, steps: int | None = None) -> tuple[Cells, int]:
-        """The cells as `z` leaves them, and the time steps that this takes."""
-        start = self._coordinates.controls, self._coordinates.momenta(z), self.options.flow_kernel
-        steps = steps or Deformation(*start).steps_for(STEP_TOLERANCE)
-        centres = Deformation(*start, steps).apply(cells.centres)
-        return cells.bent(centres, stretch(centres - cells.centres)[0]), steps
+    def _cost(self, cells: Cells, z: Floats, displaced: Floats, mismatch: Mismatch, steps: int = 1) -> Cost:
+        return self._coordinates.cost_near(z, cells.centres, displaced, mismatch, self.options.gamma, steps)
 
+    def _deformation(self, z: Floats, steps: int | None = None) -> Deformation:
+        return Deformation(self.controls, self._coordinates.momenta(z), self.options.flow_kernel, steps)
 
-def kernel_mismatch(cells: Cells, stretch: Stretch, term: distance.KernelDistance) -> Mismatch:
-    def mismatch(displacements: Floats) -> tuple[float, Floats]:
-        area_vectors, pull = stretch(displacements)
-        value, in_centres, in_area_vectors = term(cells.centres + displacements, area_vectors)
-        return value, in_centres + pull(in_area_vectors)
-
-    return mismatch
-
-
-def gap_mismatch(cells: Cells, gap: PairedGap) -> Mismatch:
-    return lambda displacements: gap(cells.centres + displacements)
+    def _displacements(self, cells: Cells, z: Floats, steps: int) -> Floats:
+        centres = cells.centres - self._centring.shift
+        return self._deformation(z, steps).apply(centres) - centres

@@ -57,21 +57,18 @@ class Geodesic:
     def after_each_step(self) -> list[Floats]:
         return self.states[:: len(WEIGHTS)]
 
-    def flow(self, points: Floats) -> list[Floats]:
-        """The points at each stage, and last at the end."""
-        return _integrate(lambda stage, x: sums.velocity(x, *self.states[stage], self.gaussian), points, self.steps)
+    def flow(self, points: Floats) -> Floats:
+        """Where the points end."""
 
-    def momentum_gradient(self, path: list[Floats], gradient: Floats) -> Floats:
-        """Turn a gradient in the end of a flow's `path` into one in the initial momenta."""
-        from_points: dict[int, Floats] = {}
+        def slope_at(stage: int, x: Floats) -> Floats:
+            return sums.velocity(x, self.states[stage][0], self.states[stage][1], self.gaussian)
 
-        def pull_points(stage: int, cotangent: Floats) -> Floats:
-            in_points, in_state = sums.velocity_adjoint(path[stage], *self.states[stage], cotangent, self.gaussian)
-            from_points[stage] = in_state.sum(axis=0)
-            return in_points
+        return _integrate(slope_at, points, self.steps)[-1]
 
-        def pull_state(stage: int, cotangent: Floats) -> Floats:
-            return sums.hamilton_adjoint(self.states[stage], cotangent, self.gaussian) + from_points[stage]
+    def momentum_gradient(self, gradient: Floats) -> Floats:
+        """Turn a gradient in where the control points end into one in the initial momenta."""
 
-        _integrate_adjoint(pull_points, gradient, self.steps)
-        return _integrate_adjoint(pull_state, np.zeros_like(self.states[0]), self.steps)[1]
+        def pull_at(stage: int, cotangent: Floats) -> Floats:
+            return sums.hamilton_adjoint(self.states[stage], cotangent, self.gaussian)
+
+        return _integrate_adjoint(pull_at, np.stack([gradient, np.zeros_like(gradient)]), self.steps)[1]

@@ -10,12 +10,15 @@ import numpy as np
 from auricle.align.cells import Cells
 from auricle.align.distribution import Group, Relief
 from auricle.align.procrustes import best_transform
+from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, Surface, Transform, read_only
 from auricle.correspondence.sliding import Guide, Slider
 from auricle.lddmm.deformation import Deformation
 from auricle.lddmm.matching import Matcher, MatchOptions
 
-POINT_STEPS = 3
+POINT_STEPS = 2
+FINER = 0.75  # sliding is told by fine detail, so it looks at cells this much smaller than a match does
+NODE_SPACING = 0.27  # in kernel widths
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +34,12 @@ class Morph:
 
 
 @dataclass(frozen=True, eq=False)
-class Registration:
-    """`deformation` carries the template onto a scan that `correction` has moved. `example` is its row for a guide."""
+class Correspondence:
+    """How far the template's cells and the guide's nodes lie from their places on a scan moved by `correction`."""
 
     correction: Transform
-    deformation: Deformation
-    converged: bool
-    example: Floats
+    of_cells: Floats
+    of_nodes: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,37 +62,48 @@ class MomentumSpace:
 
     @classmethod
     def on(cls, template: Surface, options: MatchOptions, guide: Guide | None = None) -> "MomentumSpace":
-        guide = guide or Guide.without_examples(MatchOptions(options.width).controls_on(template))
+        guide = guide or Guide.without_examples(
+            MatchOptions(options.width, control_spacing=NODE_SPACING).controls_on(template)
+        )
         return cls(template, options.controls_on(template), options, guide)
 
     @cached_property
     def cells(self) -> Cells:
         return self.options.cells_of(self.template)
 
+    def cells_of(self, scan: Surface) -> Cells:
+        return Cells.of(scan, FINER * self.cells.spacing)
+
+    @cached_property
+    def stretch(self) -> Stretch:
+        return Stretch(self.cells)
+
     @cached_property
     def relief(self) -> Relief:
         return Relief.of(self.cells, self.options.width)
 
-    def register(self, target: Cells, group: Group | None, left_out: int | None = None) -> Registration:
-        """Match the template to an aligned scan, and take out what remains of a map of `group`.
+    def correspond(self, target: Cells, group: Group | None, left_out: int | None = None) -> Correspondence:
+        """Find the template's places on an aligned scan, and take out what remains of a map of `group`.
 
         `left_out` is the guide's example that came from this scan, which would only confirm itself.
         """
-        examples = np.delete(self.guide.examples, [] if left_out is None else left_out, axis=0)
-        coefficients = self._slider.slide(target, self._matcher.approach(target).apply, examples)
+        coefficients = self._slider.slide(target, left_out)
         points = self.cells.centres, self.relief.cells.centres, self.guide.nodes
         cells, coarse, nodes = (x + basis @ coefficients for x, basis in zip(points, self._bases, strict=True))
         correction = Transform()
         if group:
-            correction = best_transform(
-                points[1], coarse, self.relief.weights * self.relief.cells.areas, group
-            ).inverse()
-        deformation, converged = self._matcher.follow(target.moved(correction), correction.apply(cells) - points[0])
-        return Registration(correction, deformation, converged, correction.apply(nodes) - points[2])
+            weights = self.relief.weights * self.relief.cells.areas
+            correction = best_transform(points[1], coarse, weights, group).inverse()
+        return Correspondence(correction, correction.apply(cells) - points[0], correction.apply(nodes) - points[2])
+
+    def follow(self, target: Cells | None, displacements: Floats) -> tuple[Deformation, bool]:
+        """The geodesic that displaces the template's cells so, and lays them on any target; and if it converged."""
+        return self._matcher.follow(target, displacements)
 
     def encode(self, shape: Surface) -> Floats:
         """Match the template to a surface that is already aligned with it."""
-        return self.register(self.options.cells_of(shape), group=None).deformation.momenta.ravel()
+        target = self.cells_of(shape)
+        return self.follow(target, self.correspond(target, group=None).of_cells)[0].momenta.ravel()
 
     def decode(self, vector: Floats) -> Morph:
         return Morph(self.template, Deformation(self.controls, vector.reshape(-1, 3), self.options.flow_kernel))
@@ -113,7 +126,7 @@ class MomentumSpace:
 
     @cached_property
     def _slider(self) -> Slider:
-        return Slider(self.cells, self.guide.nodes, self.options.flow_kernel.matrix, self.options.width)
+        return Slider(self.cells_of(self.template), self.guide, self.options.flow_kernel.matrix, self.options.width)
 
     @cached_property
     def _bases(self) -> list[Floats]:

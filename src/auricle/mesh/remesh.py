@@ -1,5 +1,8 @@
 """Even triangles on the same surface, or on a part of it."""
 
+import signal
+from threading import current_thread, main_thread
+
 import mmgpy
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +21,9 @@ def remesh(surface: Surface, edge: float) -> Surface:
     mesh = mmgpy.MmgMeshS(np.array(surface.vertices), surface.faces.astype(np.int32))
     # With no angle detection, a scan's noise and ragged rim are not kept as creases and corners.
     mesh.remesh(hmax=edge, hmin=edge / 2, hausd=edge / 15, hgrad=1.5, angle=0, verbose=-1)
+    # Mmg leaves the system's own handler of Ctrl-C in place, which would end Python without a word.
+    if current_thread() is main_thread() and (handler := signal.getsignal(signal.SIGINT)) is not None:
+        signal.signal(signal.SIGINT, handler)
     even = Surface(mesh.get_vertices(), mesh.get_triangles())
     # A neck thinner than an edge is pinched shut, and what lay beyond it hangs on as a bubble.
     return _without_creases(_without_scraps(even, component_labels(len(even.faces), face_neighbours(even.faces))))

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from auricle.align.cells import Cells
-from auricle.align.distribution import Relief
-from auricle.anatomy.pose import EAR_FEATURE_SIZE, left_ear, locate
+from auricle.anatomy.reference import locate_ear
 from auricle.core import Floats, Surface, Transform
 
 # A left ear from the side, with the face to the left.
@@ -19,7 +17,7 @@ def view_of(template: Surface, is_ear: bool) -> Transform:
 
 
 def _ear_axes(template: Surface) -> Floats:
-    pose = locate(Relief.of(Cells.of(template, 1.5), EAR_FEATURE_SIZE), left_ear(), mirror=False).transform
+    pose = locate_ear(template, mirror=False).transform
     return FROM_THE_SIDE @ pose.linear / pose.scale
 
 

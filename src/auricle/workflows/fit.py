@@ -1,13 +1,13 @@
 """Building a shape model from scans, and placing new scans in one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from auricle.align.distribution import Group, Placement
 from auricle.batch.runner import Batch, Failure, Progress
-from auricle.core import InputError
+from auricle.core import AuricleError, InputError
 from auricle.lddmm.matching import MatchOptions
 from auricle.lddmm.space import MomentumSpace, Morph
 from auricle.model.results import ScanResult, write_model
@@ -57,8 +57,11 @@ def fit(
         sizes, faults = screen(entries, batch)
         _require_two(len(sizes), f"{len(faults)} of the {len(entries)} cannot be read")
         options = options or MatchOptions()
+        if not mirror:
+            options = options.sized_for(float(np.median([size.diagonal for size in sizes.values()])))
+        options = replace(options, kernel_width=options.width)  # a saved model must not depend on a default
         by_size = sorted((entry for entry in entries if entry.id in sizes), key=lambda entry: sizes[entry.id].area)
-        space = estimate_space(by_size, options, placement, batch)
+        space = estimate_space(by_size, given, options, placement, batch)
         outcomes = fit_entries(entries, faults, space, placement, batch)
 
     fitted = [(entry, outcome) for entry in entries if not isinstance(outcome := outcomes[entry.id], Failure)]
@@ -87,12 +90,15 @@ def project(
     """Fit a model's template to new scans exactly as `fit` did to its own, and score them. The model is unchanged."""
     model = model if isinstance(model, ShapeModel) else ShapeModel.load(model)
     space, entries = model.representation, list_entries(scans, table, unit)
-    assert isinstance(space, MomentumSpace)
+    if not isinstance(space, MomentumSpace):
+        raise InputError("only an LDDMM model can be fitted to scans")
     with Batch(workers, claim_folder(out, "project", entries), progress) as batch:
         outcomes = fit_entries(entries, screen(entries, batch)[1], space, model.placement, batch)
     results = [scan_result(entry, outcomes[entry.id], model, space.options.width) for entry in entries]
     if out is not None:
         write_results(Path(out), entries, results, model.mode_count)
+    if all(result.status == "failed" for result in results):
+        raise AuricleError(f"no scan could be fitted; {results[0].id}: {results[0].reason}")
     return results
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from auricle.align.distribution import FINAL_WIDTHS, Relief, likeness
 from auricle.align.distribution import align as align_to
 from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
@@ -40,6 +42,7 @@ class Match(SpatialMap):
         return self.deformation.apply(self.transform.apply(points)) / self.mm_per_target_unit
 
 
+@threadpool_limits.wrap(1, "blas")  # its idle threads would spin on the cores that the kernel sums need
 def match(
     source: Shape,
     target: Shape,
@@ -68,10 +71,13 @@ def match(
     matcher = Matcher(cells.moved(pose.transform), options.controls_on(surface), options)
     deformation, converged = matcher.match(target_cells)
 
-    laid = Transform.of(1 / goal.mm_per_unit).apply(deformation.apply(transform.apply(sources[0].as_stored())))
+    deformed, stored = deformation.apply(surface), transform.apply(sources[0].as_stored())
+    # Cleaning keeps the order of the vertices, so if it dropped none, they need not flow again.
+    whole = len(stored.vertices) == len(deformed.vertices)
+    laid = stored.with_vertices((deformed.vertices if whole else deformation.apply(stored.vertices)) / goal.mm_per_unit)
     if out is not None:
         write_surface(out, laid)
-    quality = judge(surface, deformation.apply(surface), target_cells, converged)
+    quality = judge(surface, deformed, target_cells, converged)
     return Match(laid, transform, deformation, goal.mm_per_unit, quality)
 
 

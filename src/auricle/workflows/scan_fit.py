@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from auricle.align.cells import Cells
@@ -10,9 +10,8 @@ from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align
 from auricle.anatomy.names import Side
 from auricle.anatomy.pose import Pose, locate
 from auricle.batch.runner import Batch, Failure
-from auricle.core import Floats, InputError, Surface, Transform
+from auricle.core import Floats, InputError, Transform
 from auricle.io.units import MM_PER_UNIT
-from auricle.lddmm.matching import MatchOptions
 from auricle.lddmm.quality import FitQuality, judge
 from auricle.lddmm.space import MomentumSpace
 from auricle.model.results import ScanResult
@@ -41,30 +40,32 @@ class Fitted:
     remarks: tuple[str, ...]
 
 
-def place(
-    surface: Surface, reference: Relief, options: MatchOptions, placement: Placement, stated: Side | None = None
-) -> tuple[Pose, Transform, Cells]:
-    """Find a surface's pose, then align it. Returns also the aligning map, and the surface's cells after it."""
-    cells = options.cells_of(surface)
+def place(cells: Cells, reference: Relief, placement: Placement, stated: Side | None) -> tuple[Pose, Cells]:
+    """Find a scan's pose and side, and align it. Returns also its cells, facing outward and not yet moved."""
     relief = Relief.of(cells, reference.feature_size)
     pose = locate(relief, reference, placement.mirror, stated)
+    if pose.likeness < LEAST_LIKENESS:
+        if placement.mirror:
+            raise InputError("it does not look like an ear in any pose; for other anatomy, use --no-mirror")
+        raise InputError("it does not look like the template in any pose")
     if pose.inside_out:
         cells, relief = cells.flipped(), relief.flipped()
-    transform = align(relief, reference, pose.transform, FINAL_WIDTHS, placement.group)
-    return pose, transform, cells.moved(transform)
+    return replace(pose, transform=align(relief, reference, pose.transform, FINAL_WIDTHS, placement.group)), cells
 
 
 def fit_scan(source: Source, stated: Side | None, space: MomentumSpace, placement: Placement) -> Fitted:
     scan, width = source.read(), space.options.width
-    pose, transform, cells = place(scan.surface, space.relief, space.options, placement, stated)
-    if pose.likeness < LEAST_LIKENESS:
-        raise InputError(f"it does not look like {'an ear' if placement.mirror else 'the template'} in any pose")
-    found = space.register(cells, placement.group)
-    transform, fitted = found.correction @ transform, found.deformation.apply(space.template)
-    quality = judge(space.template, fitted, cells.moved(found.correction), found.converged, transform.scale)
+    pose, cells = place(space.cells_of(scan.surface), space.relief, placement, stated)
+    transform = pose.transform
+    found = space.correspond(cells.moved(transform), placement.group)
+    transform = found.correction @ transform
+    cells = cells.moved(transform)
+    deformation, converged = space.follow(cells, found.of_cells)
+    fitted = deformation.apply(space.template)
+    quality = judge(space.template, fitted, cells, converged, transform.scale)
     if quality.error_mean > FAILED_ERROR * width:
         raise InputError(f"the template does not fit it: they stay {quality.error_mean:.1f} mm apart on average")
-    return Fitted(pose, transform, found.deformation.momenta.ravel(), fitted.vertices, quality, scan.unit, scan.remarks)
+    return Fitted(pose, transform, deformation.momenta.ravel(), fitted.vertices, quality, scan.unit, scan.remarks)
 
 
 def fit_entries(

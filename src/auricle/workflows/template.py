@@ -2,40 +2,45 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+from scipy.linalg import expm
 
 from auricle.align.cells import Cells
 from auricle.align.distribution import Placement, Relief, align, likeness
 from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
 from auricle.anatomy.names import Side
-from auricle.anatomy.pose import EAR_FEATURE_SIZE, Pose, left_ear, locate
+from auricle.anatomy.pose import Pose
+from auricle.anatomy.reference import left_ear, locate_ear
 from auricle.batch.runner import Batch, Failure
 from auricle.core import AuricleError, Floats, InputError, Surface, Transform
 from auricle.correspondence.sliding import Guide
-from auricle.kernels.spread import nearest
 from auricle.lddmm.matching import MatchOptions
-from auricle.lddmm.space import MomentumSpace
+from auricle.lddmm.space import FINER, Correspondence, MomentumSpace
 from auricle.mesh.parts import hole_count
 from auricle.mesh.remesh import remesh, trimmed
 from auricle.workflows.inputs import Entry
-from auricle.workflows.scan_fit import LEAST_LIKENESS
+from auricle.workflows.scan_fit import LEAST_LIKENESS, place
 from auricle.workflows.sources import Source
 
 SAMPLE = 48
-MOST_PASSES = 4
-CENTRED = 0.15  # the mean momentum's length over the spread about it, at which the template is left alone
+JURY = 12  # scans against which each is compared, to find a central one
+PASSES = 5
 COVERED = 0.6  # the share of scans that must have skin somewhere for the template to keep it
 EDGE = 0.13  # in kernel widths
-QUICK = {"iterations": 20}
+NODE_REACH = 0.25  # in kernel widths
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 log = logging.getLogger("auricle")
 
 
 @dataclass(frozen=True)
 class Posed:
-    """A scan's cells, in the frame that `pose` takes it to."""
+    """A scan's cells, facing outward, and the pose that aligns them."""
 
     pose: Pose
     cells: Cells
@@ -44,10 +49,11 @@ class Posed:
 
 @dataclass(frozen=True)
 class RoughFit:
-    momenta: Floats
+    """`transform` aligns the posed scan, and `covered` says which of the template's cells then lie on its skin."""
+
     transform: Transform
-    example: Floats
-    covered: Floats  # for each of the template's cells
+    correspondence: Correspondence
+    covered: Floats
 
 
 def given_template(source: Source, placement: Placement) -> Surface:
@@ -55,7 +61,7 @@ def given_template(source: Source, placement: Placement) -> Surface:
     scan = source.read()
     if not placement.mirror:
         return scan.surface
-    pose = locate(Relief.of(Cells.of(scan.surface, 1.5), EAR_FEATURE_SIZE), left_ear(), mirror=True)
+    pose = locate_ear(scan.surface)
     if pose.likeness < LEAST_LIKENESS:
         raise InputError(f"the template {scan.id} does not look like an ear; for other anatomy, use --no-mirror")
     surface = scan.surface.flipped() if pose.inside_out else scan.surface
@@ -65,88 +71,101 @@ def given_template(source: Source, placement: Placement) -> Surface:
 
 
 def estimate_space(
-    by_size: Sequence[Entry], options: MatchOptions, placement: Placement, batch: Batch
+    by_size: Sequence[Entry], given: Surface | None, options: MatchOptions, placement: Placement, batch: Batch
 ) -> MomentumSpace:
-    picks = np.unique(np.linspace(0, len(by_size) - 1, SAMPLE).round().astype(int))
-    quick, width = replace(options, **QUICK), options.width  # type: ignore[arg-type]
-    sample, posed = _pose_sample([by_size[pick] for pick in picks], quick, placement, batch)
+    """A template, and a guide to how scans differ from it. Each pass uses what the last one learnt of both.
 
+    A `given` template stays as it is. Otherwise a central scan is moved to the mean shape, at the mean size.
+    """
+    picks = np.unique(np.linspace(0, len(by_size) - 1, SAMPLE).round().astype(int))
+    rough = MatchOptions(options.width, options.kernel, options.gamma, options.data_term)
+    sample, posed = _pose_sample([by_size[pick] for pick in picks], given, rough, placement, batch)
+    template = given or _first_template(sample, posed, options.width)
+    scans, guide = [(scan.cells, scan.pose.transform) for scan in posed], None
+    for number in range(1, PASSES + 1):
+        space = MomentumSpace.on(template, rough, guide)
+        calls = [(*scan, space, placement, row if guide else None) for row, scan in enumerate(scans)]
+        outcomes = batch.map(f"Template, pass {number} of {PASSES}", _fit_roughly, calls)
+        kept, fits = _succeeded(scans, outcomes, "matched")
+        nodes, resize = space.guide.nodes, Transform()
+        places = nodes + np.array([fit.correspondence.of_nodes for fit in fits])
+        if given is None:
+            resize = _mean_stretch([fit.transform for fit in fits]).inverse()
+            to_mean, _ = space.follow(None, np.mean([fit.correspondence.of_cells for fit in fits], axis=0))
+            template, nodes = resize.apply(to_mean.apply(template)), resize.apply(to_mean.apply(nodes))
+        scans = [(cells, resize @ fit.transform) for (cells, _), fit in zip(kept, fits, strict=True)]
+        guide = Guide(nodes, resize.apply(places) - nodes)
+    assert guide is not None
+    if given is None:
+        # Skin that many scans lack would bring their crops into the modes.
+        covered = np.mean([fit.covered for fit in fits], axis=0)[space.cells.owners_of(space.template)]
+        template = remesh(trimmed(template, covered >= COVERED), EDGE * options.width)
+        guide = guide.near(template.vertices, NODE_REACH * options.width)
+    return MomentumSpace.on(template, options, guide)
+
+
+def _first_template(sample: Sequence[Entry], posed: Sequence[Posed], width: float) -> Surface:
     first = _most_central(posed, width)
     surface, pose = sample[first].source.read().surface, posed[first].pose
-    template = remesh(pose.transform.apply(surface.flipped() if pose.inside_out else surface), EDGE * width)
-    scans = [scan.cells for scan in posed]
-    scales = np.array([scan.pose.transform.scale for scan in posed])
-    guide = None
-    for number in range(1, MOST_PASSES + 1):
-        space = MomentumSpace.on(template, quick, guide)
-        fits = batch.map(
-            f"Template, pass {number}",
-            _fit_roughly,
-            [(cells, space, placement, row if guide else None) for row, cells in enumerate(scans)],
-        )
-        assert not isinstance(fits[0], Failure), fits[0]
-        momenta = np.array([fit.momenta for fit in fits])
-        mean = momenta.mean(axis=0)
-        scales *= [fit.transform.scale for fit in fits]
-        resize = Transform.of(np.exp(-np.log(scales).mean()))
-        scales *= resize.scale
-        scans = [cells.moved(resize @ fit.transform) for cells, fit in zip(scans, fits)]
-        morph = space.decode(mean)
-        template, nodes = resize.apply(morph.surface), resize.apply(morph.deformation.apply(space.guide.nodes))
-        guide = Guide(nodes, resize.apply(space.guide.nodes + np.array([fit.example for fit in fits])) - nodes)
+    return remesh(pose.transform.apply(surface.flipped() if pose.inside_out else surface), EDGE * width)
 
-    # Skin that many scans lack would bring their crops into the modes.
-    kept = np.mean([fit.covered for fit in fits], axis=0) >= COVERED
-    template = remesh(trimmed(template, kept), EDGE * width)
-    near = np.linalg.norm(template.vertices[nearest(nodes, template.vertices)] - nodes, axis=1) < 0.25 * width
-    return MomentumSpace.on(template, options, Guide(nodes[near], guide.examples[:, near]))
+
+def _mean_stretch(transforms: Sequence[Transform]) -> Transform:
+    """The geometric mean of what the maps do to lengths, in the frame that they lead to."""
+    values, axes = np.linalg.eigh([transform.linear @ transform.linear.T for transform in transforms])
+    return Transform.of(expm(np.einsum("nij,nj,nkj->ik", axes, np.log(values), axes) / (2 * len(values))))
+
+
+def _succeeded(
+    items: Sequence[Item], outcomes: Sequence[Result | Failure], verb: str
+) -> tuple[list[Item], list[Result]]:
+    pairs = [(item, outcome) for item, outcome in zip(items, outcomes, strict=True) if not isinstance(outcome, Failure)]
+    if not pairs and isinstance(outcomes[0], Failure):
+        raise AuricleError(f"no scan could be {verb}; of the first: {outcomes[0].reason}")
+    return [item for item, _ in pairs], [outcome for _, outcome in pairs]
 
 
 def _pose_sample(
-    sample: Sequence[Entry], options: MatchOptions, placement: Placement, batch: Batch
+    sample: Sequence[Entry], given: Surface | None, options: MatchOptions, placement: Placement, batch: Batch
 ) -> tuple[list[Entry], list[Posed]]:
-    """Those of the sample that could be posed: ears on the built-in ear, other anatomy on a scan of middle size."""
+    """Those that could be posed: on a given template, else on the built-in ear, else on a scan of middle size."""
     reference = None
-    if not placement.mirror:
+    if given is not None:
+        reference = Relief.of(options.cells_of(given), options.width)
+    elif not placement.mirror:
         cells = options.cells_of(sample[len(sample) // 2].source.read().surface)
         reference = Relief.of(cells.moved(Transform.of(shift=-cells.centres.mean(axis=0))), options.width)
-    outcomes = batch.map("Posing", _pose, [(entry.source, entry.side, reference, options) for entry in sample])
-    usable = [
-        (entry, posed)
-        for entry, posed in zip(sample, outcomes, strict=True)
-        if not isinstance(posed, Failure) and posed.pose.likeness >= LEAST_LIKENESS
-    ]
-    if not usable:
-        if isinstance(outcomes[0], Failure):
-            raise AuricleError(f"no scan could be posed: {outcomes[0].reason}")
-        raise InputError("none of the scans looks like an ear; for other anatomy, use --no-mirror")
-    return [entry for entry, _ in usable], [posed for _, posed in usable]
+    calls = [(entry.source, entry.side, reference, options, placement) for entry in sample]
+    return _succeeded(sample, batch.map("Posing", _pose, calls), "posed")
 
 
-def _pose(source: Source, stated: Side | None, reference: Relief | None, options: MatchOptions) -> Posed:
+def _pose(
+    source: Source, stated: Side | None, reference: Relief | None, options: MatchOptions, placement: Placement
+) -> Posed:
     surface, goal = source.read().surface, reference or left_ear()
-    cells = options.cells_of(surface)
-    pose = locate(Relief.of(cells, goal.feature_size), goal, mirror=reference is None, stated=stated)
-    cells = cells.flipped() if pose.inside_out else cells
-    return Posed(pose, cells.moved(pose.transform), hole_count(surface.faces))
+    cells = Cells.of(surface, FINER * options.cell_spacing * options.width)
+    pose, cells = place(cells, goal, placement, stated)
+    return Posed(pose, cells, hole_count(surface.faces))
 
 
 def _most_central(posed: Sequence[Posed], width: float) -> int:
     """The scan most like the others, from among those that are whole and widely cropped."""
-    reliefs = [Relief.of(scan.cells, width) for scan in posed]
-    merits = []
+    reliefs = [Relief.of(scan.cells.moved(scan.pose.transform), width) for scan in posed]
+    merits, others = [], reliefs[:: -(-len(reliefs) // JURY)]
     for scan, relief in zip(posed, reliefs, strict=True):
-        alike = np.mean([likeness(other, relief, LIKENESS_WIDTH) for other in reliefs])
-        covers = np.mean([other.cells.covered_by(relief.cells).mean() for other in reliefs])
+        jury = [other for other in others if other is not relief] or others
+        alike = np.mean([likeness(other, relief, LIKENESS_WIDTH) for other in jury])
+        covers = np.mean([other.cells.covered_by(relief.cells).mean() for other in jury])
         merits.append(alike + covers / 2 - 0.1 * (scan.holes > 0))
     return int(np.argmax(merits))
 
 
-def _fit_roughly(cells: Cells, space: MomentumSpace, placement: Placement, left_out: int | None) -> RoughFit:
-    scan = Relief.of(cells, space.options.width)
-    transform = align(scan, space.relief, Transform(), ALIGN_WIDTHS, placement.group)
-    found = space.register(cells.moved(transform), placement.group, left_out)
+def _fit_roughly(
+    cells: Cells, transform: Transform, space: MomentumSpace, placement: Placement, left_out: int | None
+) -> RoughFit:
+    if left_out is None:
+        transform = align(Relief.of(cells, space.options.width), space.relief, transform, ALIGN_WIDTHS, placement.group)
+    found = space.correspond(cells.moved(transform), placement.group, left_out)
     transform = found.correction @ transform
-    fitted = Cells.of(found.deformation.apply(space.template), 1.5 * cells.spacing)
-    covered = fitted.covered_by(cells.moved(transform))[fitted.owners_of(found.deformation.apply(space.template))]
-    return RoughFit(found.deformation.momenta.ravel(), transform, found.example, covered)
+    laid = space.stretch.displaced(found.of_cells)
+    return RoughFit(transform, found, laid.covered_by(cells.moved(transform)))

@@ -1,0 +1,47 @@
+"""What a match makes small, as functions of how far a source's cells are displaced."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from auricle.align.cells import Cells
+from auricle.align.distance import KernelDistance
+from auricle.align.pairs import PairedGap
+from auricle.align.stretch import Stretch
+from auricle.core import Floats
+
+# From displacements in mm to a mismatch in mm⁴, and its gradient.
+Mismatch = Callable[[Floats], tuple[float, Floats]]
+
+ANCHOR = 0.05  # what sliding from an anchor costs, beside a gap of the same length
+
+
+def kernel_mismatch(cells: Cells, stretch: Stretch, term: KernelDistance) -> Mismatch:
+    def mismatch(displacements: Floats) -> tuple[float, Floats]:
+        area_vectors, pull = stretch(displacements)
+        value, in_centres, in_area_vectors = term(cells.centres + displacements, area_vectors)
+        return value, in_centres + pull(in_area_vectors)
+
+    return mismatch
+
+
+def gap_mismatch(cells: Cells, gap: PairedGap) -> Mismatch:
+    return lambda displacements: gap(cells.centres + displacements)
+
+
+def anchor_mismatch(cells: Cells, wanted: Floats) -> Mismatch:
+    weights = ANCHOR * cells.areas[:, None]
+
+    def mismatch(displacements: Floats) -> tuple[float, Floats]:
+        pulls = weights * (displacements - wanted)
+        return float(np.vdot(pulls, displacements - wanted)), 2 * pulls
+
+    return mismatch
+
+
+def summed(*terms: Mismatch) -> Mismatch:
+    def mismatch(displacements: Floats) -> tuple[float, Floats]:
+        values, gradients = zip(*(term(displacements) for term in terms), strict=True)
+        return sum(values), sum(gradients[1:], gradients[0])
+
+    return mismatch
