@@ -35,6 +35,7 @@ class PairedGap:
         facing = np.einsum("nd,nd->n", first, second).clip(0)
         areas = np.concatenate([moving.areas, target.areas]) * ~beyond_rim / 2
         self.weights = areas * facing**2 / (1 + (aside + gaps**2) / tolerance**2) ** 1.5
+        self.rms_gap = float(np.sqrt(areas @ gaps**2 / (areas.sum() + 1e-30)))
         self.mean_gap = float(self.weights @ np.abs(gaps) / (self.weights.sum() + 1e-30))
 
     def __call__(self, centres: Floats) -> tuple[float, Floats]:

@@ -27,6 +27,7 @@ COARSE_PATCHES = 0.3
 FINE_PATCHES = 0.18
 TOLERANCES = (0.1, 0.4)  # pairs fade beyond ten noises, within these bounds
 AREA_PER_OBSERVATION = 0.03
+ROUGH = 2.5  # the least noise, in mean gaps: a rough or hairy scan stops the descent early
 # Standard deviations of the prior.
 KERNEL_SD = 0.1
 SHIFT_SD = 1.0
@@ -88,8 +89,7 @@ class Slider:
                 gap = PairedGap(moved, goal, self.width * np.clip(10 * noise, *TOLERANCES))
                 normals, wanted = gap.planes(moved.centres, level.patch_of)
                 wanted += np.einsum("nd,nd->n", normals, level.patch_basis @ (coefficients - mean))
-                # A rough or hairy scan stops the descent at its own noise.
-                sd = max(noise * self.width, gap.mean_gap if level is self._fine else 0)
+                sd = max(noise * self.width, ROUGH * gap.mean_gap if level is self._fine else 0)
                 ridge = AREA_PER_OBSERVATION * (self.width * sd) ** 2
                 along_modes = np.einsum("nd,nmd->nm", normals, mode_moves)
                 weights, mix = _regress(level.covariance, share, along_modes, normals, wanted, ridge)

@@ -42,6 +42,7 @@ STEP_TOLERANCE = 5e-3
 STEP_SAVING = 4  # the change within a round needs fewer time steps than the whole flow
 SETTLED = 0.0015  # a match has converged when a round takes less than this off the root mean square gap
 FADE = 1.5
+NEEDLESS = 0.06  # on surfaces closer than this share of its width, a stage would fit nothing but that graininess
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,8 @@ class Matcher:
             displaced = self._displacements(cells, z, steps=1)
             moved, goal = stretch.displaced(displaced), target.coarsened(cells.spacing)
             width = stage.width * self.options.width
+            if PairedGap(moved, goal, width / 4).rms_gap < NEEDLESS * width:
+                continue
             # Only skin that both have is compared, so neither's crop pulls on the other.
             features, _ = kind(goal.area_vectors * goal.shared_with(moved, FADE * width)[:, None])
             term = distance.KernelDistance(
