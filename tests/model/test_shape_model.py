@@ -46,6 +46,10 @@ VERSION_1 = {
     "pca.variances",
     "placement.group",
     "placement.mirror",
+    "skin.area_vectors",
+    "skin.centres",
+    "skin.depths",
+    "skin.spacing",
     "template.faces",
     "template.vertices",
 }
@@ -54,7 +58,10 @@ VERSION_1 = {
 @pytest.fixture(scope="module")
 def space():
     nodes = crown().vertices[::9]
-    return MomentumSpace.on(crown(), OPTIONS, Guide(nodes, np.random.default_rng(1).normal(0, 0.1, (2, *nodes.shape))))
+    return replace(
+        MomentumSpace.on(crown(), OPTIONS),
+        guide=Guide(nodes, np.random.default_rng(1).normal(0, 0.1, (2, *nodes.shape))),
+    )
 
 
 @pytest.fixture(scope="module")

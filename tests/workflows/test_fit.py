@@ -52,7 +52,7 @@ def test_a_scan_projected_alone_or_in_a_batch_has_the_scores_of_the_fit(clean_fi
 
 def test_one_ear_cropped_at_two_radii_has_one_pose_and_nearly_the_same_scores(made_up, clean_fit):
     ear = made_up[2]
-    crops = [cropped(ear.surface, ear.points.mean(axis=0), radius) for radius in (36, 50)]
+    crops = [cropped(ear.surface, ear.points.mean(axis=0), radius) for radius in (33, 50)]
     assert crops[0].area < 0.85 * crops[1].area
     tight, wide = auricle.project(clean_fit.model, [Scan(str(n), crop) for n, crop in enumerate(crops)])
     assert np.linalg.norm(tight.transform.apply(ear.points) - wide.transform.apply(ear.points), axis=1).max() < 0.5

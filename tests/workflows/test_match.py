@@ -119,7 +119,8 @@ def test_a_small_shape_gets_a_kernel_of_its_size():
     source, target = (Transform.of(0.15).apply(crown(41, pit)) for pit in (4, 12))
     found = auricle.match(source, target, align=False)
     assert found.deformation.kernel.width < 2
-    assert gaps_both_ways(found.surface, target).max() < 0.1
+    inner = np.abs(source.vertices[:, :2] / [4.5, 3]).max(axis=1) < 0.9  # a rim is free to slide
+    assert closest(found.surface.vertices[inner], target)[0].max() < 0.05
     assert sharpest_turn(found.surface) < 45
 
 

@@ -53,7 +53,7 @@ class Relief:
 
     @classmethod
     def of(cls, cells: Cells, feature_size: float) -> "Relief":
-        cells = cells.coarsened(CELL_SPACING * feature_size)
+        cells = cells.respread(CELL_SPACING * feature_size)
         measure = Measure(
             cells.centres - cells.centres.mean(axis=0),
             oriented_areas(cells.area_vectors)[0],

@@ -22,10 +22,8 @@ class Stretch:
 
     def __init__(self, cells: Cells) -> None:
         self._cells, count = cells, len(cells)
-        first = np.cross(cells.normals, np.eye(3)[np.abs(cells.normals).argmin(axis=1)])
-        first /= np.linalg.norm(first, axis=1)[:, None]
         # Two edges whose cross product is the area vector.
-        self._edges = np.stack([first, np.cross(cells.area_vectors, first)])
+        self._edges = cells.tangents * np.sqrt(cells.areas)[:, None]
 
         near = KDTree(cells.centres).query(cells.centres, np.arange(min(NEIGHBOURS, count)) + 1)[1]
         offsets = cells.centres[near] - cells.centres[:, None]

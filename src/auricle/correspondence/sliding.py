@@ -13,6 +13,7 @@ from scipy.linalg import blas, cho_factor, cho_solve, cholesky, lapack, solve_tr
 from scipy.sparse import csr_array
 
 from auricle.align.cells import Cells
+from auricle.align.distribution import GENERATORS
 from auricle.align.pairs import PairedGap
 from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, read_only
@@ -33,6 +34,7 @@ KERNEL_SD = 0.1
 SHIFT_SD = 1.0
 LINEAR_SD = 0.3
 KERNEL_SHARE = 0.5  # of its variance, that the kernel keeps beside many examples
+STRAIN_SHARE = 0.05  # of their standard deviation, that stretch and shear keep beside examples
 AFFINE = 4  # how many basis functions are affine
 
 
@@ -103,6 +105,9 @@ class Slider:
         affine = np.eye(3 * AFFINE, 3 * size).reshape(-1, size, 3)
         if count == 0:
             return np.zeros((size, 3)), affine, 1.0
+        # The examples show how shapes stretch and shear, so only a similarity stays free.
+        similar = GENERATORS["similarity"].reshape(-1, 9)
+        affine[3:, 1:AFFINE] = (STRAIN_SHARE * np.eye(9) + (1 - STRAIN_SHARE) * similar.T @ similar).reshape(9, 3, 3)
         mean = examples.mean(axis=0)
         modes = np.concatenate([affine, (examples - mean) / np.sqrt(count)])
         return mean, modes, KERNEL_SHARE + (1 - KERNEL_SHARE) * 4 / (4 + count)

@@ -36,13 +36,13 @@ class Stage(NamedTuple):
 
 # More iterations here would fit the cells' graininess by sliding the skin along itself.
 STAGES = [Stage(0.8, 0.4, 8), Stage(0.4, 0.25, 10), Stage(0.2, 0.15, 10)]
+NEEDLESS = 0.06  # on surfaces closer than this share of its width, a stage would fit nothing but that graininess
 ROUND = 20  # iterations between pairings
+STEP_SAVING = 4  # the change within a round needs fewer time steps than the whole flow
+# In kernel widths:
 GAP_TOLERANCE = 0.18
 STEP_TOLERANCE = 5e-3
-STEP_SAVING = 4  # the change within a round needs fewer time steps than the whole flow
 SETTLED = 0.0015  # a match has converged when a round takes less than this off the root mean square gap
-FADE = 1.5
-NEEDLESS = 0.06  # on surfaces closer than this share of its width, a stage would fit nothing but that graininess
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ class MatchOptions:
         Kernel(self.width, self.kernel)
         if self.data_term not in DATA_TERMS:
             raise InputError(f"the data term must be currents or varifolds, not {self.data_term!r}")
-        for name in ("gamma", "control_spacing", "cell_spacing", "iterations"):
+        if not 0 < self.cell_spacing <= 1:
+            raise InputError(f"cell spacing must be above zero and at most 1, not {self.cell_spacing}")
+        for name in ("gamma", "control_spacing", "iterations"):
             if not 0 <= getattr(self, name) < np.inf:
                 raise InputError(f"{name.replace('_', ' ')} must be zero or more, not {getattr(self, name)}")
 
@@ -142,9 +144,9 @@ class Matcher:
             if PairedGap(moved, goal, width / 4).rms_gap < NEEDLESS * width:
                 continue
             # Only skin that both have is compared, so neither's crop pulls on the other.
-            features, _ = kind(goal.area_vectors * goal.shared_with(moved, FADE * width)[:, None])
+            features, _ = kind(goal.area_vectors * goal.shared_with(moved, width)[:, None])
             term = distance.KernelDistance(
-                kind, distance.Measure(goal.centres, features, width), moved.shared_with(goal, FADE * width)
+                kind, distance.Measure(goal.centres, features, width), moved.shared_with(goal, width)
             )
             descent = Descent(z, first_step=0.1)
             descent.run(self._cost(cells, z, displaced, kernel_mismatch(cells, stretch, term)), stage.iterations)

@@ -1,5 +1,6 @@
 """Shapes as the initial momenta that carry a template onto them."""
 
+import math
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,10 +14,12 @@ from auricle.align.procrustes import best_transform
 from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, Surface, Transform, read_only
 from auricle.correspondence.sliding import Guide, Slider
+from auricle.kernels.spread import spread
 from auricle.lddmm.deformation import Deformation
 from auricle.lddmm.matching import Matcher, MatchOptions
 
 POINT_STEPS = 2
+LARGEST_AREA = 500  # in squared kernel widths; an ear has about 100. Sliding takes time as the cube of this.
 FINER = 0.75  # sliding is told by fine detail, so it looks at cells this much smaller than a match does
 NODE_SPACING = 0.27  # in kernel widths
 
@@ -44,9 +47,13 @@ class Correspondence:
 
 @dataclass(frozen=True, eq=False)
 class MomentumSpace:
-    """Vectors are the momenta at `controls`, flattened; their inner product is the paper's eq. 13, in mm²."""
+    """Vectors are the momenta at `controls`, flattened; their inner product is the paper's eq. 13, in mm².
+
+    `skin` is the template in fine cells.
+    """
 
     template: Surface
+    skin: Cells
     controls: Floats
     options: MatchOptions
     guide: Guide
@@ -58,21 +65,32 @@ class MomentumSpace:
 
     def __reduce__(self) -> tuple[Callable[[bytes], "MomentumSpace"], tuple[bytes]]:
         # A worker gets the same space with every scan, and should prepare it only once.
-        return _received, (pickle.dumps((self.template, self.controls, self.options, self.guide)),)
+        return _received, (pickle.dumps((self.template, self.skin, self.controls, self.options, self.guide)),)
 
     @classmethod
-    def on(cls, template: Surface, options: MatchOptions, guide: Guide | None = None) -> "MomentumSpace":
-        guide = guide or Guide.without_examples(
-            MatchOptions(options.width, control_spacing=NODE_SPACING).controls_on(template)
-        )
-        return cls(template, options.controls_on(template), options, guide)
+    def on(
+        cls, template: Surface, options: MatchOptions, skin: Cells | None = None, guide: Guide | None = None
+    ) -> "MomentumSpace":
+        """Cells and nodes that are given are kept, where choosing them anew would add noise to the model."""
+        if template.area > LARGEST_AREA * options.width**2:
+            raise InputError(
+                f"a template of {template.area:,.0f} mm² is too large for a kernel {options.width:g} mm wide; "
+                "check --unit, or raise --kernel-width"
+            )
+        skin = skin or fine_cells(template, options)
+        guide = guide or Guide.without_examples(skin.centres[spread(skin.centres, NODE_SPACING * options.width)[0]])
+        if options.control_spacing < NODE_SPACING:
+            return cls(template, skin, options.controls_on(template), options, guide)
+        count = math.ceil(len(guide.nodes) * (NODE_SPACING / options.control_spacing) ** 2)
+        return cls(template, skin, guide.nodes[:count], options, guide)
+
+    @property
+    def size(self) -> int:
+        return self.controls.size
 
     @cached_property
     def cells(self) -> Cells:
-        return self.options.cells_of(self.template)
-
-    def cells_of(self, scan: Surface) -> Cells:
-        return Cells.of(scan, FINER * self.cells.spacing)
+        return self.skin.coarsened(self.skin.spacing / FINER)
 
     @cached_property
     def stretch(self) -> Stretch:
@@ -102,7 +120,7 @@ class MomentumSpace:
 
     def encode(self, shape: Surface) -> Floats:
         """Match the template to a surface that is already aligned with it."""
-        target = self.cells_of(shape)
+        target = fine_cells(shape, self.options)
         return self.follow(target, self.correspond(target, group=None).of_cells)[0].momenta.ravel()
 
     def decode(self, vector: Floats) -> Morph:
@@ -126,11 +144,15 @@ class MomentumSpace:
 
     @cached_property
     def _slider(self) -> Slider:
-        return Slider(self.cells_of(self.template), self.guide, self.options.flow_kernel.matrix, self.options.width)
+        return Slider(self.skin, self.guide, self.options.flow_kernel.matrix, self.options.width)
 
     @cached_property
     def _bases(self) -> list[Floats]:
         return [self._slider.basis_at(x) for x in (self.cells.centres, self.relief.cells.centres, self.guide.nodes)]
+
+
+def fine_cells(surface: Surface, options: MatchOptions) -> Cells:
+    return Cells.of(surface, FINER * options.cell_spacing * options.width)
 
 
 @lru_cache(maxsize=1)

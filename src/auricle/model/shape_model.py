@@ -27,6 +27,10 @@ class Representation(Protocol[Shape]):
     @property
     def template(self) -> Surface: ...
 
+    @property
+    def size(self) -> int:
+        """The length of a vector."""
+
     def encode(self, shape: Surface) -> Floats: ...
 
     def decode(self, vector: Floats) -> Shape: ...
@@ -113,6 +117,8 @@ class ShapeModel(Generic[Shape]):
             if header.method not in REPRESENTATIONS:
                 raise InputError(f"this auricle does not know its method, {header.method!r}")
             representation: Any = from_arrays(REPRESENTATIONS[header.method], arrays)
+            if header.pca.mean.shape != (representation.size,):
+                raise InputError("its modes do not suit its template")
         except InputError as error:
             raise InputError(f"{path} cannot be used: {error}") from None
         return ShapeModel(representation, header.pca, header.placement, header.outlier_distance)

@@ -13,7 +13,7 @@ from auricle.batch.runner import Batch, Failure
 from auricle.core import Floats, InputError, Transform
 from auricle.io.units import MM_PER_UNIT
 from auricle.lddmm.quality import FitQuality, judge
-from auricle.lddmm.space import MomentumSpace
+from auricle.lddmm.space import MomentumSpace, fine_cells
 from auricle.model.results import ScanResult
 from auricle.model.shape_model import ShapeModel
 from auricle.workflows.inputs import Entry
@@ -55,7 +55,7 @@ def place(cells: Cells, reference: Relief, placement: Placement, stated: Side | 
 
 def fit_scan(source: Source, stated: Side | None, space: MomentumSpace, placement: Placement) -> Fitted:
     scan, width = source.read(), space.options.width
-    pose, cells = place(space.cells_of(scan.surface), space.relief, placement, stated)
+    pose, cells = place(fine_cells(scan.surface, space.options), space.relief, placement, stated)
     transform = pose.transform
     found = space.correspond(cells.moved(transform), placement.group)
     transform = found.correction @ transform

@@ -18,7 +18,7 @@ from auricle.batch.runner import Batch, Failure
 from auricle.core import AuricleError, Floats, InputError, Surface, Transform
 from auricle.correspondence.sliding import Guide
 from auricle.lddmm.matching import MatchOptions
-from auricle.lddmm.space import FINER, Correspondence, MomentumSpace
+from auricle.lddmm.space import Correspondence, MomentumSpace, fine_cells
 from auricle.mesh.parts import hole_count
 from auricle.mesh.remesh import remesh, trimmed
 from auricle.workflows.inputs import Entry
@@ -80,10 +80,10 @@ def estimate_space(
     picks = np.unique(np.linspace(0, len(by_size) - 1, SAMPLE).round().astype(int))
     rough = MatchOptions(options.width, options.kernel, options.gamma, options.data_term)
     sample, posed = _pose_sample([by_size[pick] for pick in picks], given, rough, placement, batch)
-    template = given or _first_template(sample, posed, options.width)
+    template, skin = (given, fine_cells(given, rough)) if given else _first_template(sample, posed, options.width)
     scans, guide = [(scan.cells, scan.pose.transform) for scan in posed], None
     for number in range(1, PASSES + 1):
-        space = MomentumSpace.on(template, rough, guide)
+        space = MomentumSpace.on(template, rough, skin, guide)
         calls = [(*scan, space, placement, row if guide else None) for row, scan in enumerate(scans)]
         outcomes = batch.map(f"Template, pass {number} of {PASSES}", _fit_roughly, calls)
         kept, fits = _succeeded(scans, outcomes, "matched")
@@ -93,6 +93,7 @@ def estimate_space(
             resize = _mean_stretch([fit.transform for fit in fits]).inverse()
             to_mean, _ = space.follow(None, np.mean([fit.correspondence.of_cells for fit in fits], axis=0))
             template, nodes = resize.apply(to_mean.apply(template)), resize.apply(to_mean.apply(nodes))
+            skin = skin.flowed(to_mean).moved(resize)
         scans = [(cells, resize @ fit.transform) for (cells, _), fit in zip(kept, fits, strict=True)]
         guide = Guide(nodes, resize.apply(places) - nodes)
     assert guide is not None
@@ -100,14 +101,15 @@ def estimate_space(
         # Skin that many scans lack would bring their crops into the modes.
         covered = np.mean([fit.covered for fit in fits], axis=0)[space.cells.owners_of(space.template)]
         template = remesh(trimmed(template, covered >= COVERED), EDGE * options.width)
-        guide = guide.near(template.vertices, NODE_REACH * options.width)
-    return MomentumSpace.on(template, options, guide)
+        skin, guide = skin.within(template), guide.near(template.vertices, NODE_REACH * options.width)
+    return MomentumSpace.on(template, options, skin if options.cell_spacing == rough.cell_spacing else None, guide)
 
 
-def _first_template(sample: Sequence[Entry], posed: Sequence[Posed], width: float) -> Surface:
+def _first_template(sample: Sequence[Entry], posed: Sequence[Posed], width: float) -> tuple[Surface, Cells]:
     first = _most_central(posed, width)
     surface, pose = sample[first].source.read().surface, posed[first].pose
-    return remesh(pose.transform.apply(surface.flipped() if pose.inside_out else surface), EDGE * width)
+    mesh = remesh(pose.transform.apply(surface.flipped() if pose.inside_out else surface), EDGE * width)
+    return mesh, posed[first].cells.moved(pose.transform)
 
 
 def _mean_stretch(transforms: Sequence[Transform]) -> Transform:
@@ -143,7 +145,7 @@ def _pose(
     source: Source, stated: Side | None, reference: Relief | None, options: MatchOptions, placement: Placement
 ) -> Posed:
     surface, goal = source.read().surface, reference or left_ear()
-    cells = Cells.of(surface, FINER * options.cell_spacing * options.width)
+    cells = fine_cells(surface, options)
     pose, cells = place(cells, goal, placement, stated)
     return Posed(pose, cells, hole_count(surface.faces))
 
