@@ -42,7 +42,8 @@ STEP_SAVING = 4  # the change within a round needs fewer time steps than the who
 # In kernel widths:
 GAP_TOLERANCE = 0.18
 STEP_TOLERANCE = 5e-3
-SETTLED = 0.0015  # a match has converged when a round takes less than this off the root mean square gap
+SETTLED = 0.001  # a match has converged when a round takes less than this off the root mean square gap
+SETTLED_IN_MODEL = 0.002  # the last hundredths of a millimetre cost much energy, and would be noise in the scores
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class Matcher:
     def match(self, target: Cells) -> tuple[Deformation, bool]:
         """The deformation, and whether it converged."""
         target = target.moved(self._centring)
-        return self._settle(target, self._approach(target))
+        return self._settle(target, self._approach(target), SETTLED)
 
     def follow(self, target: Cells | None, displacements: Floats) -> tuple[Deformation, bool]:
         """A match in which each of the source's cells stays near where it is known to belong.
@@ -127,7 +128,7 @@ class Matcher:
             descent.run(self._cost(self._source, descent.position, displaced, anchors), ROUND // 2)
         if target is None:
             return self._deformation(descent.position), True
-        return self._settle(target.moved(self._centring), descent.position, anchors)
+        return self._settle(target.moved(self._centring), descent.position, SETTLED_IN_MODEL, anchors)
 
     @cached_property
     def _small_deformation(self) -> Callable[[Floats], Floats]:
@@ -153,7 +154,7 @@ class Matcher:
             z = descent.position
         return z
 
-    def _settle(self, target: Cells, z: Floats, *others: Mismatch) -> tuple[Deformation, bool]:
+    def _settle(self, target: Cells, z: Floats, settled: float, *others: Mismatch) -> tuple[Deformation, bool]:
         """Close the gap between nearest cells, pairing them anew in each round."""
         source, descent, width = self._source, Descent(z, first_step=0.02), self.options.width
         for done in range(0, self.options.iterations, ROUND):
@@ -163,7 +164,7 @@ class Matcher:
             mismatch = summed(gap_mismatch(source, gap), *others)
             cost = self._cost(source, descent.position, displaced, mismatch, math.ceil(steps / STEP_SAVING))
             before, after = descent.run(cost, min(ROUND, self.options.iterations - done))
-            if np.sqrt(before) - np.sqrt(after) <= SETTLED * np.sqrt(source.areas.sum()) / width:
+            if np.sqrt(before) - np.sqrt(after) <= settled * np.sqrt(source.areas.sum()) / width:
                 return self._deformation(descent.position), True
         return self._deformation(descent.position), False
 
