@@ -18,15 +18,22 @@ SWEEPS = 30
 
 def remesh(surface: Surface, edge: float) -> Surface:
     """Edges of up to about `edge` mm: 0.7 of that on average, and less in tight curves."""
+    return _without_creases(by_mmg(surface, hmax=edge, hmin=edge / 2, hausd=edge / 15, hgrad=1.5))
+
+
+def by_mmg(surface: Surface, sizes: Floats | None = None, **options: float) -> Surface:
+    """One run of Mmg with its own options, and if given an edge length to aim for at each vertex."""
     mesh = mmgpy.MmgMeshS(np.array(surface.vertices), surface.faces.astype(np.int32))
+    if sizes is not None:
+        mesh.set_field("metric", sizes[:, None])
     # With no angle detection, a scan's noise and ragged rim are not kept as creases and corners.
-    mesh.remesh(hmax=edge, hmin=edge / 2, hausd=edge / 15, hgrad=1.5, angle=0, verbose=-1)
+    mesh.remesh(**options, angle=0, verbose=-1)
     # Mmg leaves the system's own handler of Ctrl-C in place, which would end Python without a word.
     if current_thread() is main_thread() and (handler := signal.getsignal(signal.SIGINT)) is not None:
         signal.signal(signal.SIGINT, handler)
     even = Surface(mesh.get_vertices(), mesh.get_triangles())
     # A neck thinner than an edge is pinched shut, and what lay beyond it hangs on as a bubble.
-    return _without_creases(_without_scraps(even, component_labels(len(even.faces), face_neighbours(even.faces))))
+    return _without_scraps(even, component_labels(len(even.faces), face_neighbours(even.faces)))
 
 
 def trimmed(surface: Surface, kept_vertices: NDArray[np.bool_]) -> Surface:

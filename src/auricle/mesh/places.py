@@ -1,0 +1,28 @@
+"""Places on a surface: the nearest one, the skin around one, and how to name one in a message."""
+
+import igl
+import numpy as np
+
+from auricle.core import Floats, Ints, Surface
+from auricle.mesh.parts import component_labels
+from auricle.mesh.topology import face_neighbours
+
+
+def nearest(points: Floats, surface: Surface) -> tuple[Floats, Ints, Floats]:
+    """For (n, 3) points: the distance to the surface, the nearest face, and the nearest point of that face."""
+    squared, faces, feet = igl.point_mesh_squared_distance(
+        np.array(points, dtype=float), np.array(surface.vertices), np.array(surface.faces)
+    )
+    return np.sqrt(squared), faces, feet
+
+
+def faces_around(surface: Surface, point: Floats, radius: float) -> Ints:
+    """The faces centred within `radius` of a point of the surface, without those across a gap or behind a wall."""
+    seed = nearest(point[None], surface)[1][0]
+    close = np.union1d(np.flatnonzero(np.linalg.norm(surface.face_centres - point, axis=1) < radius), [seed])
+    labels = component_labels(len(close), face_neighbours(surface.faces[close]))
+    return close[labels == labels[np.searchsorted(close, seed)]]
+
+
+def place(point: Floats) -> str:
+    return "({:.1f}, {:.1f}, {:.1f}) mm".format(*np.round(point, 1) + 0.0)
