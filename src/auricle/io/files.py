@@ -7,14 +7,14 @@ from pathlib import Path
 
 
 @contextmanager
-def atomic(path: str | Path) -> Iterator[Path]:
+def atomic(path: str | Path, suffix: str | None = None) -> Iterator[Path]:
     """Yield a temporary path to write to, which replaces `path` when the block succeeds.
 
-    It lies beside `path`, is hidden, and has the same suffix, since writers choose their format by that.
+    It lies beside `path`, is hidden, and has its suffix or the one given, since writers choose their format by that.
     """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".partial-{os.urandom(8).hex()}{path.suffix}")
+    temporary = path.with_name(f".partial-{os.urandom(8).hex()}{suffix or path.suffix}")
     try:
         yield temporary
         temporary.replace(path)

@@ -1,0 +1,1 @@
+"""Sound around a head. Lengths are in metres here, as in SOFA files."""
