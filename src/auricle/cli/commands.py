@@ -11,6 +11,8 @@ from typer import BadParameter, Exit, Option, Typer
 import auricle
 from auricle.cli import options as opt
 from auricle.cli import summaries
+from auricle.cli.hrtf import hrtf
+from auricle.cli.compare import compare
 from auricle.cli.progress import progress_shown
 from auricle.cli.summaries import counted
 from auricle.cli.text import note, say
@@ -197,6 +199,12 @@ def sample(
     with progress_shown() as progress:
         auricle.sample(model, out, count=count, seed=seed, progress=progress)
     say(f"Wrote {counted(count, 'shape')} and scores.csv to {out}")
+
+
+app.command()(hrtf)
+
+
+app.command()(compare)
 
 
 @synth.command()

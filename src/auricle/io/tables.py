@@ -33,8 +33,25 @@ def write_table(
 
 def read_table(path: str | Path) -> dict[str, dict[str, str]]:
     """For each id, its other cells by lower-case column name. A `side` is "L", "R" or ""."""
+    table: dict[str, dict[str, str]] = {}
+    for line, row in read_rows(path, ["id"]):
+        place, row_id = f"{path}: line {line}", row.pop("id")
+        if not row_id:
+            raise InputError(f"{place}: the id is empty")
+        if row_id in table:
+            raise InputError(f"{place}: the id {row_id!r} appears twice")
+        if "side" in row:
+            if row["side"].lower() not in SIDES:
+                raise InputError(f"{place}: side must be L, R, left, right or empty, not {row['side']!r}")
+            row["side"] = SIDES[row["side"].lower()]
+        table[row_id] = row
+    return table
+
+
+def read_rows(path: str | Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
+    """The line number of each row below the header, and its cells by lower-case column name."""
     try:
-        return _parse(Path(path).read_bytes().decode("utf-8-sig"))
+        return list(_parse(Path(path).read_bytes().decode("utf-8-sig"), required))
     except OSError as error:
         raise InputError(f"{path}: it cannot be opened ({error.strerror})") from error
     except UnicodeDecodeError:
@@ -43,41 +60,31 @@ def read_table(path: str | Path) -> dict[str, dict[str, str]]:
         raise InputError(f"{path}: {error}") from None
 
 
-def _parse(text: str) -> dict[str, dict[str, str]]:
-    header_line, delimiter, columns = _find_header(text)
+def _parse(text: str, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    header_line, delimiter, columns = _find_header(text, required[0])
     if repeated := [name for name in columns if name and columns.count(name) > 1]:
         raise InputError(f"line {header_line}: there are two columns named {repeated[0]!r}")
-    table: dict[str, dict[str, str]] = {}
+    if missing := [name for name in required if name not in columns]:
+        raise InputError(f"it has no column named {missing[0]!r}")
     for line, cells in _rows(text, delimiter, strict=True):
         if line <= header_line:
             continue
         if any(cells[len(columns) :]):
             raise InputError(f"line {line}: it has more cells than the header; put text with {delimiter!r} in quotes")
-        row = {name: cell for name, cell in zip(columns, cells + [""] * len(columns), strict=False) if name}
-        row_id = row.pop("id")
-        if not row_id:
-            raise InputError(f"line {line}: the id is empty")
-        if row_id in table:
-            raise InputError(f"line {line}: the id {row_id!r} appears twice")
-        if "side" in row:
-            if row["side"].lower() not in SIDES:
-                raise InputError(f"line {line}: side must be L, R, left, right or empty, not {row['side']!r}")
-            row["side"] = SIDES[row["side"].lower()]
-        table[row_id] = row
-    return table
+        yield line, {name: cell for name, cell in zip(columns, cells + [""] * len(columns), strict=False) if name}
 
 
-def _find_header(text: str) -> tuple[int, str, list[str]]:
-    """The line, delimiter and column names of the first row that has an `id` cell."""
+def _find_header(text: str, column: str) -> tuple[int, str, list[str]]:
+    """The line, delimiter and column names of the first row that has `column` as a cell."""
     headers = []
     for delimiter in DELIMITERS:
         for line, cells in _rows(text, delimiter):
             names = [cell.lower() for cell in cells]
-            if "id" in names:
+            if column in names:
                 headers.append((line, delimiter, names))
                 break
     if not headers:
-        raise InputError("it has no column named 'id'")
+        raise InputError(f"it has no column named {column!r}")
     return min(headers, key=lambda header: header[0])
 
 
