@@ -1,13 +1,13 @@
 """The values that every layer shares. Lengths are in millimetres."""
 
-from auricle.core.arrays import Floats, Ints, read_only, summed_by
+from auricle.core.arrays import Complexes, Floats, Ints, read_only, summed_by
 from auricle.core.errors import AuricleError, InputError
 from auricle.core.surface import Surface
 from auricle.core.transform import SpatialMap, Transform
 
 __all__ = [
     "AuricleError",
-    "Floats",
+    "Complexes", "Floats",
     "InputError",
     "Ints",
     "SpatialMap",

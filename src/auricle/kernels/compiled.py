@@ -64,6 +64,11 @@ def serial(function: Function) -> Function:
     return numba.njit(function, **_OPTIONS)
 
 
+def inlined(function: Function) -> Function:
+    """Compile a formula into the loops that use it, since a call would keep them from vectorising."""
+    return numba.njit(function, forceinline=True, **_OPTIONS)
+
+
 def columns(rows: Floats, dtype: DTypeLike = np.float32) -> Floats:
     """(n, d) values as one contiguous array per coordinate, padded with zeros."""
     padded = np.zeros((rows.shape[1], -(-len(rows) // LANES) * LANES), dtype)

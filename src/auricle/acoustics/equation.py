@@ -1,0 +1,67 @@
+"""Burton and Miller's equation for the pressure u on a rigid surface, a patch of which vibrates.
+
+    (½ − K + β·W) u = −V q − β·(½ + K′) q,    β = i·coupling,
+
+where q = ∂u/∂n is one on the patch. V, K and W are the single-layer, double-layer and hypersingular operators.
+The second equation's share β removes the interior resonances of the first.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from auricle.acoustics.boundary import Boundary
+from auricle.acoustics.pairs import FacePairs, Integrand
+from auricle.acoustics.products import Multiply, Multipole, Product
+from auricle.core import Complexes, Ints
+from auricle.kernels.compiled import serial
+
+LOWEST_COUPLED_K = 0.03  # per mm; below it, 1/k would let W swamp the rest
+
+
+def coupling_at(k: float) -> float:
+    return 1 / max(k, LOWEST_COUPLED_K)
+
+
+class BurtonMiller:
+    """Holds what does not depend on the frequency. `product` says how faces that are not close are summed."""
+
+    def __init__(self, boundary: Boundary, product: Callable[[Boundary], Product] = Multipole) -> None:
+        self.boundary, self._product = boundary, product(boundary)
+        self._close = FacePairs(boundary, *boundary.close.nonzero())
+        self._pattern = (boundary.faces_by_vertex @ boundary.close @ boundary.faces_by_vertex.T).tocsr()
+        self._pattern.sort_indices()
+
+    def operator(self, k: float) -> Multiply:
+        coupling, starts, columns = coupling_at(k), self._pattern.indptr, self._pattern.indices
+        # W is integrated by parts (Maue's formula), which leaves only G's own weak singularity.
+        integrand = Integrand(aligned=-1j * coupling * k**2, at_trial=-1, curl=1j * coupling)
+        entries = np.zeros(len(columns), complex)
+        for part in self._close.integrals(k, integrand):
+            _add_blocks(starts, columns, entries, *part)
+        close = csr_array((entries, columns, starts), shape=self._pattern.shape) + self.boundary.mass / 2
+        rest = self._product.at(k, coupling)
+        return lambda values: close @ values + rest(values.astype(np.complex64))
+
+    def load(self, patch: Ints, k: float) -> Complexes:
+        """The right-hand side."""
+        mesh, beta = self.boundary, 1j * coupling_at(k)
+        out = np.zeros(mesh.count, complex)
+        np.add.at(out, mesh.faces[patch], -beta / 6 * mesh.areas[patch, None])
+        pairs = FacePairs(mesh, np.repeat(np.arange(len(mesh.faces)), len(patch)), np.tile(patch, len(mesh.faces)))
+        for rows, _, values in pairs.integrals(k, Integrand(plain=-1, at_test=-beta)):
+            np.add.at(out, rows, values.sum(axis=2, dtype=complex))
+        return out
+
+
+@serial
+def _add_blocks(starts: Ints, indices: Ints, entries: Complexes, rows: Ints, columns: Ints, blocks: Complexes) -> None:
+    for pair in range(len(rows)):
+        for a in range(3):
+            start, stop = starts[rows[pair, a]], starts[rows[pair, a] + 1]
+            for b in range(3):
+                place = start
+                for other in range(start, stop):  # counting vectorises, and beats a binary search on so few
+                    place += indices[other] < columns[pair, b]
+                entries[place] += blocks[pair, a, b]

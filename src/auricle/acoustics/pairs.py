@@ -1,0 +1,146 @@
+"""Galerkin integrals over listed pairs of faces, each by a rule that suits how near they are."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from auricle.acoustics import quadrature
+from auricle.acoustics.boundary import Boundary
+from auricle.acoustics.green import F, green
+from auricle.core import Complexes, Floats, Ints
+from auricle.kernels.compiled import Real, inlined, serial
+
+TOUCHING_ORDER = 4
+VERY_NEAR = 0.9  # in sums of radii, for faces that do not touch: across a thin gap, or beside slivers
+LANES = 64
+CHUNK = 1 << 16
+
+
+class Integrand(NamedTuple):
+    """u·v·(plain·G + aligned·nₓ·n_y·G + at_test·∂G/∂nₓ + at_trial·∂G/∂n_y) + curl·(curl u·curl v)·G."""
+
+    plain: complex = 0
+    aligned: complex = 0
+    at_test: complex = 0
+    at_trial: complex = 0
+    curl: complex = 0
+
+
+class FacePairs:
+    """Pairs of a test face and a trial face."""
+
+    def __init__(self, boundary: Boundary, test: Ints, trial: Ints) -> None:
+        self._boundary = boundary
+        shared, test_order, trial_order = _shared_first(boundary.faces, test, trial)
+        kinds = np.where(shared > 0, shared + 1, boundary.nearness(test, trial) < VERY_NEAR)
+        order = np.argsort(kinds, kind="stable")
+        self._ends = np.cumsum(np.bincount(kinds, minlength=5))
+        self._faces = np.column_stack([test, trial])[order].astype(np.int32)
+        self._corners = np.stack([test_order, trial_order], axis=1)[order]
+
+    def integrals(self, k: float, integrand: Integrand) -> Iterator[tuple[Ints, Ints, Complexes]]:
+        """A part at a time: the test faces' vertices (n, 3), the trial faces', and the (n, 3, 3) integrals."""
+        mesh, factors = self._boundary, np.array(integrand, np.complex64)
+        rules = [quadrature.product(rule) for rule in (quadrature.SIX_POINTS, quadrature.conical(4))]
+        rules += [quadrature.touching(shared, TOUCHING_ORDER) for shared in (1, 2, 3)]
+        for rule, first, last in zip(rules, [0, *self._ends], self._ends, strict=False):
+            places = np.hstack([rule.test[:, 1:], rule.trial[:, 1:]]).astype(F)
+            moments = np.einsum("qa,qb,q->abq", *rule).reshape(9, -1).astype(F, order="C")
+            for start in range(first, last, CHUNK):
+                faces, corners = (array[start : min(start + CHUNK, last)] for array in (self._faces, self._corners))
+                geometry = mesh.corners, mesh.normals, mesh.curls, mesh.areas
+                values = _integrate(*geometry, faces, corners, places, moments, F(k), factors)
+                vertices = mesh.faces[faces[..., None], corners]
+                yield vertices[:, 0], vertices[:, 1], values
+
+
+@serial
+def _shared_first(faces: Ints, test: Ints, trial: Ints) -> tuple[Ints, Ints, Ints]:
+    """How many corners each pair shares, and an order of each face's corners that starts with those."""
+    counts, orders = np.zeros(len(test), np.int64), np.empty((2, len(test), 3), np.int8)
+    for pair in range(len(test)):
+        first, second = orders[0, pair], orders[1, pair]
+        for corner in range(3):
+            first[corner] = second[corner] = corner
+        for a in range(3):
+            for b in range(counts[pair], 3):
+                if faces[test[pair], first[a]] == faces[trial[pair], second[b]]:
+                    slot = counts[pair]
+                    first[a], first[slot] = first[slot], first[a]
+                    second[b], second[slot] = second[slot], second[b]
+                    counts[pair] += 1
+                    break
+    return counts, orders[0], orders[1]
+
+
+@serial
+def _integrate(
+    corners: Floats,
+    normals: Floats,
+    curls: Floats,
+    areas: Floats,
+    faces: Ints,
+    orders: Ints,
+    places: Floats,
+    moments: Floats,
+    k: float,
+    factors: Complexes,
+) -> Complexes:
+    """Each lane of a vector holds a pair, so that all follow the same rule at once."""
+    plain, aligned, at_test, at_trial, curl = factors
+    out, weights = np.empty((len(faces), 3, 3), np.complex64), moments.sum(axis=0)
+    lanes, values = np.zeros((25, LANES), F), np.empty((len(places), 2 * LANES), F)
+    for start in range(0, len(faces), LANES):
+        count = min(LANES, len(faces) - start)
+        for i in range(count):
+            (x, y), order, cosine = faces[start + i], orders[start + i], 0.0
+            for axis in range(3):
+                lanes[axis, i] = corners[x, order[0, 0], axis] - corners[y, order[1, 0], axis]
+                for edge in range(2):
+                    lanes[3 + 3 * edge + axis, i] = corners[x, order[0, edge + 1], axis] - corners[x, order[0, 0], axis]
+                    lanes[9 + 3 * edge + axis, i] = corners[y, order[1, 0], axis] - corners[y, order[1, edge + 1], axis]
+                along = at_test * normals[x, axis] - at_trial * normals[y, axis]
+                lanes[15 + axis, i], lanes[18 + axis, i] = along.real, along.imag
+                cosine += normals[x, axis] * normals[y, axis]
+            lanes[21, i], lanes[22, i] = (plain + aligned * cosine).real, (plain + aligned * cosine).imag
+        lanes[23:] = 0
+        _evaluate(lanes.ravel(), places, weights, k, values)
+        sums = moments @ values
+        for i in range(count):
+            (x, y), order = faces[start + i], orders[start + i]
+            whole = curl * complex(lanes[23, i], lanes[24, i])
+            for a in range(3):
+                for b in range(3):
+                    both = 0.0
+                    for axis in range(3):
+                        both += curls[x, order[0, a], axis] * curls[y, order[1, b], axis]
+                    own = complex(sums[3 * a + b, i], sums[3 * a + b, LANES + i])
+                    out[start + i, a, b] = (own + both * whole) * (areas[x] * areas[y])
+    return out
+
+
+@serial
+def _evaluate(lanes: Floats, places: Floats, weights: Floats, k: float, values: Floats) -> None:
+    """Rows of `lanes`: the offset and four edges; the factors of the gradient, and of G; and the sum of G."""
+    for point in range(len(places)):
+        s, t, u, v = places[point, 0], places[point, 1], places[point, 2], places[point, 3]
+        out, weight = values[point], weights[point]
+        for i in range(LANES):
+            d0 = _offset(lanes, i, s, t, u, v)
+            d1 = _offset(lanes, LANES + i, s, t, u, v)
+            d2 = _offset(lanes, 2 * LANES + i, s, t, u, v)
+            g_re, g_im, slope_re, slope_im = green(d0, d1, d2, k)
+            a_re = d0 * lanes[15 * LANES + i] + d1 * lanes[16 * LANES + i] + d2 * lanes[17 * LANES + i]
+            a_im = d0 * lanes[18 * LANES + i] + d1 * lanes[19 * LANES + i] + d2 * lanes[20 * LANES + i]
+            b_re, b_im = lanes[21 * LANES + i], lanes[22 * LANES + i]
+            out[i] = a_re * slope_re - a_im * slope_im + b_re * g_re - b_im * g_im
+            out[LANES + i] = a_re * slope_im + a_im * slope_re + b_re * g_im + b_im * g_re
+            lanes[23 * LANES + i] += weight * g_re
+            lanes[24 * LANES + i] += weight * g_im
+
+
+@inlined
+def _offset(lanes: Floats, i: int, s: float, t: float, u: float, v: float) -> Real:
+    on_test = s * lanes[3 * LANES + i] + t * lanes[6 * LANES + i]
+    return lanes[i] + on_test + u * lanes[9 * LANES + i] + v * lanes[12 * LANES + i]
