@@ -9,7 +9,7 @@ from auricle.core import AuricleError
 )
 def test_workers_are_limited_by_wish_cores_and_memory(monkeypatch, wanted, bytes_each, workers):
     monkeypatch.setattr(memory, "available_bytes", lambda: 10e9)
-    monkeypatch.setattr(memory.loky, "cpu_count", lambda: 8)
+    monkeypatch.setattr("loky.cpu_count", lambda: 8)
     assert memory.workers_that_fit(wanted, bytes_each, "it") == workers
 
 

@@ -7,19 +7,16 @@ the weights anew at each f leaves no pole on the real axis, so a solver's noise 
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from auricle.core import Floats
-
-Spectra = NDArray[np.complex128]
+from auricle.core import Complexes, Floats
 
 NEIGHBOURS = 48
 RIDGE = 1e-8  # the square of the relative noise below which the values are not believed
 
 
 def interpolate(
-    known: Floats, values: Spectra, wanted: Floats, delays: Floats, neighbours: int = NEIGHBOURS
-) -> Spectra:
+    known: Floats, values: Complexes, wanted: Floats, delays: Floats, neighbours: int = NEIGHBOURS
+) -> Complexes:
     """(wanted, directions) values, from (known, directions) ones at distinct positive frequencies in Hz.
 
     `delays` says roughly when each direction's sound arrives, in seconds; what remains without them varies slowly.
@@ -49,10 +46,10 @@ def interpolate(
     return result
 
 
-def decibels_apart(first: Spectra, second: Spectra) -> Floats:
+def decibels_apart(first: Complexes, second: Complexes) -> Floats:
     """The mean absolute difference of level over the directions, which are the last axis."""
     return np.abs(20 * np.log10(np.abs(first / second))).mean(axis=-1)
 
 
-def _advance(frequencies: Floats, delays: Floats) -> Spectra:
+def _advance(frequencies: Floats, delays: Floats) -> Complexes:
     return np.exp(2j * np.pi * np.outer(frequencies, delays))

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from auricle.acoustics.interpolation import Spectra, decibels_apart, interpolate
-from auricle.core import Floats
+from auricle.acoustics.interpolation import decibels_apart, interpolate
+from auricle.core import Complexes, Floats
 
 FIRST_SPACING_HZ = 900.0
 FEWEST_FIRST = 8
@@ -13,6 +13,7 @@ CHECKS = 8  # the fewest solves in a later round; never the number of workers, w
 MEAN_LIMIT_DB = 0.08
 WORST_LIMIT_DB = 0.25
 ROUGH_NEIGHBOURS = 8
+PROBES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Sweep:
 
     grid: Floats
     delays: Floats
-    solved: dict[float, Spectra] = field(default_factory=dict)
+    solved: dict[float, Complexes] = field(default_factory=dict)
     misses_db: Floats | None = None
     """How far the last round's solves were from what had been predicted for them."""
 
@@ -42,18 +43,18 @@ class Sweep:
         )
         return np.empty(0) if passed or not len(self._unsolved) else self._most_doubtful()
 
-    def with_solved(self, frequencies: Floats, values: Spectra) -> "Sweep":
+    def with_solved(self, frequencies: Floats, values: Complexes) -> "Sweep":
         """`values` is (frequencies, directions)."""
         misses = decibels_apart(self.at(frequencies), values) if self.solved else None
         return replace(
             self, solved=self.solved | dict(zip(frequencies.tolist(), values, strict=True)), misses_db=misses
         )
 
-    def at(self, frequencies: Floats) -> Spectra:
+    def at(self, frequencies: Floats) -> Complexes:
         return interpolate(*self._known, frequencies, self.delays)
 
     @property
-    def _known(self) -> tuple[Floats, Spectra]:
+    def _known(self) -> tuple[Floats, Complexes]:
         frequencies = sorted(self.solved)
         return np.array(frequencies), np.array([self.solved[frequency] for frequency in frequencies])
 
@@ -74,6 +75,14 @@ def first_frequencies(grid: Floats) -> Floats:
     """Evenly spread, with both ends, so that nothing is extrapolated."""
     count = max(FEWEST_FIRST, round((grid[-1] - grid[0]) / FIRST_SPACING_HZ) + 1)
     return grid[np.unique(np.linspace(0, len(grid) - 1, count).round().astype(int))]
+
+
+def probe_directions() -> Floats:
+    """Unit vectors on an even spiral, to add to those wanted: a few directions alone cannot pin the poles down."""
+    steps = np.arange(PROBES) + 0.5
+    heights, angles = 1 - 2 * steps / PROBES, np.pi * (1 + np.sqrt(5)) * steps
+    radii = np.sqrt(1 - heights**2)
+    return np.column_stack([radii * np.cos(angles), radii * np.sin(angles), heights])
 
 
 def likely_solves(grid: Floats, extent_m: float) -> int:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import loky
 import psutil
 
+from auricle.batch.workers import worker_count
 from auricle.core import AuricleError
 
 OWN_GROUPS = Path("/proc/self/cgroup")
@@ -22,8 +22,7 @@ def workers_that_fit(wanted: int | None, bytes_each: float, job: str) -> int:
     free = available_bytes()
     if bytes_each > free:
         raise AuricleError(f"{job} needs about {bytes_each / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free")
-    cores: int = loky.cpu_count()
-    return min(wanted or cores, cores, int(free // bytes_each))
+    return min(worker_count(wanted), int(free // bytes_each))
 
 
 def available_bytes() -> int:

@@ -13,8 +13,7 @@ from auricle.batch.calls import Failure, Outcome, attempt
 from auricle.batch.dispatch import Dispatcher
 from auricle.batch.keys import CallKeys
 from auricle.batch.store import Store
-from auricle.batch.workers import LocalWorkers
-from auricle.core import InputError
+from auricle.batch.workers import LocalWorkers, worker_count
 from auricle.io.archives import from_arrays
 
 __all__ = ["Batch", "Failure", "Progress"]
@@ -34,11 +33,9 @@ class Batch:
     """
 
     def __init__(self, workers: int | None = None, store: Path | None = None, progress: Progress | None = None):
-        if workers is not None and workers < 1:
-            raise InputError(f"workers must be at least 1, not {workers}")
         self._serial = workers == 1
         self._cores: int = 1 if self._serial else loky.cpu_count()
-        self._workers = min(workers or self._cores, self._cores)
+        self._workers = worker_count(workers)
         self._store = None if store is None else Store(store)
         self._progress: Progress = progress or (lambda stage, done, total: None)
         # One call queued behind each running one keeps the workers busy while results are saved.

@@ -13,6 +13,8 @@ from typing import Any
 
 import loky
 
+from auricle.core import InputError
+
 # These also reach libraries that a task loads late, and keep idle threads from being made at all.
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -23,6 +25,14 @@ THREAD_VARIABLES = (
     "IGL_NUM_THREADS",
     "VTK_SMP_MAX_THREADS",
 )
+
+
+def worker_count(wanted: int | None) -> int:
+    """At most, and by default, the cores that this process may use."""
+    if wanted is not None and wanted < 1:
+        raise InputError(f"workers must be at least 1, not {wanted}")
+    cores: int = loky.cpu_count()
+    return min(wanted or cores, cores)
 
 
 class LocalWorkers(Executor):

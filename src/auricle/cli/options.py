@@ -14,7 +14,7 @@ from auricle.cli.text import printable
 
 def match_options(**values: Any) -> "auricle.MatchOptions":
     """Only the options that were given are passed on, so that the defaults are the library's."""
-    with _as_wrong_call():
+    with as_wrong_call():
         return auricle.MatchOptions(**{name: value for name, value in values.items() if value is not None})
 
 
@@ -27,13 +27,13 @@ def finite(value: float) -> float:
 def _mesh_name(path: Path) -> Path:
     from auricle.io.meshes import require_mesh_name  # here, since it loads NumPy
 
-    with _as_wrong_call():
+    with as_wrong_call():
         require_mesh_name(path)
     return path
 
 
 @contextmanager
-def _as_wrong_call() -> Iterator[None]:
+def as_wrong_call() -> Iterator[None]:
     try:
         yield
     except auricle.InputError as error:

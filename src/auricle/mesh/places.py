@@ -2,6 +2,7 @@
 
 import igl
 import numpy as np
+from numpy.typing import NDArray
 
 from auricle.core import Floats, Ints, Surface
 from auricle.mesh.parts import component_labels
@@ -14,6 +15,11 @@ def nearest(points: Floats, surface: Surface) -> tuple[Floats, Ints, Floats]:
         np.array(points, dtype=float), np.array(surface.vertices), np.array(surface.faces)
     )
     return np.sqrt(squared), faces, feet
+
+
+def inside(points: Floats, solid: Surface) -> NDArray[np.bool_]:
+    """Which of (n, 3) points a closed surface holds, whichever way it is wound."""
+    return np.abs(igl.fast_winding_number(np.array(solid.vertices), np.array(solid.faces), np.array(points))) > 0.5
 
 
 def faces_around(surface: Surface, point: Floats, radius: float) -> Ints:

@@ -1,0 +1,140 @@
+"""From the mesh of a head to its HRTF."""
+
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from auricle.acoustics.directions import as_directions, default_directions, to_cartesian
+from auricle.acoustics.hrtf import Hrtf
+from auricle.acoustics.solver import SPEED_OF_SOUND
+from auricle.acoustics.sweep import Sweep
+from auricle.batch.runner import Batch, Progress
+from auricle.core import Floats, InputError, Surface
+from auricle.io.directions import read_directions
+from auricle.io.sofa import write_sofa
+from auricle.mesh.places import inside, nearest
+from auricle.report.microphones import write_microphone_picture
+from auricle.workflows.band import Band
+from auricle.workflows.head import EarMesh, prepare_head
+from auricle.workflows.hrtf_files import HrtfFiles
+from auricle.workflows.solving import Plan, plan, solve_ears, sweep_ears
+
+log = logging.getLogger(__name__)
+
+
+def simulate_hrtf(
+    head: str | Path | Surface,
+    out: str | Path | None = None,
+    *,
+    left: ArrayLike | None = None,
+    right: ArrayLike | None = None,
+    frequencies: ArrayLike | None = None,
+    directions: str | Path | ArrayLike | None = None,
+    remesh: Literal["graded", "uniform"] | None = "graded",
+    refinement: float = 1.0,
+    max_frequency: float | None = None,
+    sampling_rate: float | None = None,
+    unit: str | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    announce: Callable[[Plan], None] | None = None,
+) -> Hrtf:
+    """The HRTF of a rigid head, about every 100 Hz from 0 to `max_frequency` (20 kHz), or at exactly `frequencies`.
+
+    `left` and `right` are microphones in the file's frame and unit; without either, both are found. `directions` is a
+    SOFA or CSV file, or rows of azimuth, elevation and distance. `refinement` divides the lengths of remeshed edges.
+    `announce` is given the forecast before the first solve. With `out`, a SOFA file and a picture of the microphones
+    are written, and a run that was cut short resumes.
+    """
+    band = Band.of(frequencies, max_frequency, sampling_rate)
+    files = None if out is None else HrtfFiles(Path(out))
+    if files:
+        files.require_free([Path(each) for each in (head, directions) if isinstance(each, str | Path)])
+    wanted = _directions(directions)
+    prepared = prepare_head(
+        head, unit=unit, left=left, right=right, remesh=remesh, max_frequency=band.mesh_frequency, refinement=refinement
+    )
+    ears, points = prepared.ears, to_cartesian(wanted)
+    remarks = [*prepared.remarks, *_remarks_on_origin(ears[0].surface)]
+    for remark in remarks:
+        log.warning("%s", remark)
+    for ear in ears:
+        _require_clear(wanted, ear.surface)
+    expected = plan(ears, band, workers)
+    if files:
+        write_microphone_picture(files.picture, ears)
+    if announce:
+        announce(expected)
+
+    with Batch(expected.workers, files.work if files else None, progress) as batch:
+        if band.swept:
+            held, sweeps = np.append(0, band.frequencies), sweep_ears(ears, band.frequencies, points, batch)
+            spectra = [sweep.at(held)[:, : len(points)] for sweep in sweeps]
+            checks = [line for ear, sweep in zip(ears, sweeps, strict=True) for line in _account(ear, sweep)]
+        else:
+            held, checks = band.frequencies, []
+            spectra = solve_ears(ears, [held] * len(ears), points, batch)
+    result = Hrtf(
+        np.transpose(spectra, (0, 2, 1)),
+        held,
+        wanted,
+        tuple(ear.ear for ear in ears),
+        np.array([ear.microphone for ear in ears]) / 1000,
+        (*_method(ears, remesh), *checks, *(f"Mesh: {remark}" for remark in remarks)),
+    )
+    if files:
+        write_sofa(files.sofa, result, band.sampling_rate)
+        files.delete_work()
+    return result
+
+
+hrtf = simulate_hrtf
+
+
+def _directions(given: str | Path | ArrayLike | None) -> Floats:
+    if given is None:
+        return default_directions()
+    return read_directions(given) if isinstance(given, str | Path) else as_directions(given)
+
+
+def _require_clear(directions: Floats, surface: Surface) -> None:
+    """Within an edge's length of the skin, the field of the triangles is not that of the head."""
+    points = to_cartesian(directions) * 1000
+    distances, faces, _ = nearest(points, surface)
+    corners = surface.vertices[surface.faces[faces]]
+    edges = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
+    if len(bad := np.flatnonzero((distances < edges) | inside(points, surface))):
+        raise InputError(
+            "direction {} (azimuth {:g}, elevation {:g}, at {:g} m) is inside the head, or within a triangle's length "
+            "of its skin; so are {} others".format(bad[0] + 1, *directions[bad[0]], len(bad) - 1)
+        )
+
+
+def _remarks_on_origin(surface: Surface) -> list[str]:
+    if inside(np.zeros((1, 3)), surface)[0]:
+        return []
+    return ["the origin is outside the head, yet directions, distances and delays are measured from it"]
+
+
+def _method(ears: Sequence[EarMesh], remesh: str | None) -> list[str]:
+    return [
+        f"Simulated by the boundary element method, for a rigid surface and sound at {SPEED_OF_SOUND:g} m/s.",
+        *(
+            f"{ear.ear.capitalize()} ear: {len(ear.surface.faces):,} triangles, {remesh or 'not remeshed'}."
+            for ear in ears
+        ),
+    ]
+
+
+def _account(ear: EarMesh, sweep: Sweep) -> list[str]:
+    count = f"{ear.ear.capitalize()} ear: {len(sweep.solved)} of {len(sweep.grid)} frequencies solved"
+    if len(sweep.solved) == len(sweep.grid):
+        return [f"{count}."]
+    return [
+        f"{count}; interpolation missed the last checks by {sweep.error_db:.3f} dB on average.",
+        f"Solved for the {ear.ear} ear, in Hz: {' '.join(f'{each:g}' for each in sorted(sweep.solved))}",
+    ]
