@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from auricle.acoustics.boundary import Boundary
+from auricle.acoustics.boundary import Boundary, places_in
 from auricle.acoustics.green import F, green
 from auricle.core import Complexes, Floats, Ints
 from auricle.kernels.compiled import Real, inlined, serial
@@ -46,7 +46,7 @@ def _assemble(
     """`rows`, `columns` and `trials` are sorted."""
     out = np.zeros((len(rows), len(columns)), np.complex64)
     origin = corners[tests[0], 0]
-    row_of, column_of = _places(rows, faces[tests].ravel()), _places(columns, faces[trials].ravel())
+    row_of, column_of = places_in(rows, faces[tests].ravel()), places_in(columns, faces[trials].ravel())
     test_data = _packed(corners, normals, curls, areas, tests, origin, len(tests))
     sums, scratch = np.empty((len(rows), 6 * LANES), F), np.empty(20 * LANES, F)
     for start in range(0, len(trials), LANES):
@@ -72,13 +72,6 @@ def _assemble(
                     at = place % 3 * 2 * LANES + place // 3
                     out[row, column] += np.complex64(complex(sums[row, at], sums[row, at + LANES]))
     return out
-
-
-@serial
-def _places(among: Ints, values: Ints) -> Ints:
-    """Where each value lies in a sorted array, or −1."""
-    places = np.minimum(np.searchsorted(among, values), len(among) - 1)
-    return np.where(among[places] == values, places, -1)
 
 
 @serial

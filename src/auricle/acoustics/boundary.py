@@ -7,6 +7,7 @@ from scipy.sparse import coo_array, csr_array
 from scipy.spatial import KDTree
 
 from auricle.core import Floats, Ints, Surface
+from auricle.kernels.compiled import serial
 
 CLOSE = 1.75  # two faces are close within this many times the sum of their radii, and then need a finer rule
 
@@ -45,7 +46,7 @@ class Boundary:
 
     def faces_at(self, vertices: Ints) -> Ints:
         """The faces that touch any of the vertices."""
-        return np.unique(self.faces_by_vertex[vertices].indices).astype(np.int64)
+        return _union_of_rows(self.faces_by_vertex.indptr, self.faces_by_vertex.indices, vertices)
 
     @cached_property
     def faces_by_vertex(self) -> csr_array:
@@ -54,3 +55,21 @@ class Boundary:
     def _assembled(self, blocks: Floats) -> csr_array:
         places = np.repeat(self.faces, 3, axis=1).ravel(), np.tile(self.faces, 3).ravel()
         return coo_array((blocks.ravel(), places), shape=(self.count,) * 2).tocsr()
+
+
+@serial
+def places_in(among: Ints, values: Ints) -> Ints:
+    """Where each value lies in a sorted array, or −1."""
+    table = np.full(max(among[-1], values.max()) + 1, -1, np.int32)
+    for place, value in enumerate(among):
+        table[value] = place
+    return table[values]
+
+
+@serial
+def _union_of_rows(starts: Ints, indices: Ints, rows: Ints) -> Ints:
+    found = np.zeros(len(indices) // 3, np.bool_)
+    for row in rows:
+        for index in indices[starts[row] : starts[row + 1]]:
+            found[index] = True
+    return np.flatnonzero(found)

@@ -6,7 +6,6 @@ An expansion of order p has p² terms. Degree n starts at n², with the cosines 
 from functools import cache, lru_cache
 
 import numpy as np
-from scipy.special import spherical_jn, spherical_yn
 
 from auricle.core import Complexes, Floats
 from auricle.kernels.compiled import serial
@@ -14,8 +13,33 @@ from auricle.kernels.compiled import serial
 NEGLIGIBLE = 1e-14  # smaller entries would give subnormal products, which are slow
 
 
+@serial
+def bessel(order: int, x: float) -> Floats:
+    """jₙ(x) for n below `order`. SciPy's takes a hundred times as long to call."""
+    out = np.empty(order + 1)
+    _fill_bessel(x, out)
+    return out[:order]
+
+
+@serial
+def _fill_bessel(x: float, out: Floats) -> None:
+    """All but the last place."""
+    last, ratio = len(out) - 1, 0.0
+    for n in range(max(last, int(1.2 * x)) + 12, 0, -1):  # jₙ/jₙ₋₁ is stable downwards
+        ratio = x / (2 * n + 1 - x * ratio)
+        out[min(n, last)] = ratio
+    out[0] = np.sin(x) / x
+    for n in range(1, last):
+        out[n] *= out[n - 1]
+
+
+@serial
 def hankel(order: int, x: float) -> Complexes:
-    return spherical_jn(np.arange(order), x) + 1j * spherical_yn(np.arange(order), x)
+    """hₙ(x) of the first kind, for n below `order`."""
+    out, before, now = np.empty(order, np.complex128), np.exp(1j * x) / x, -1j * np.exp(1j * x) / x
+    for n in range(order):
+        out[n], before, now = now, now, (2 * n + 1) / x * now - before
+    return out
 
 
 @cache
@@ -30,15 +54,11 @@ def regular_waves(x: float, y: float, z: float, scales: Floats, steps: Floats, w
     """scalesₙ·jₙ(r)·Yₙₘ at a point in units of 1/k. `work` is (6, order + 1), and `steps` from `legendre_steps`."""
     order, r = len(scales), np.sqrt(x * x + y * y + z * z) + 1e-30
     radial, cos, sin, before, now, diagonal = work[0], work[1], work[2], work[3], work[4], work[5]
-    ratio = 0.0
-    for n in range(order + 10 + int(max(r - order, 0)), 0, -1):  # jₙ/jₙ₋₁ is stable downwards
-        ratio = r / (2 * n + 1 - r * ratio)
-        radial[min(n, order)] = ratio
-    radial[0], cos[0], sin[0], diagonal[0] = np.sin(r) / r, 1.0, 0.0, np.sqrt(0.5 / np.pi)
+    _fill_bessel(r, radial)
+    cos[0], sin[0], diagonal[0] = 1.0, 0.0, np.sqrt(0.5 / np.pi)
     x, y, z = x / r, y / r, z / r
     for n in range(order):
         if n:
-            radial[n] *= radial[n - 1]
             cos[n], sin[n] = cos[n - 1] * x - sin[n - 1] * y, sin[n - 1] * x + cos[n - 1] * y  # these carry sinᵐθ
             diagonal[n] = diagonal[n - 1] * np.sqrt(1 + 0.5 / n)
         for m in range(n):
@@ -78,7 +98,7 @@ def shifts(distance: float, outgoing: bool, to_scales: Floats, from_scales: Floa
     by `to_scales`, and columns by `from_scales`. Each is real, and acts on the real parts above the imaginary ones.
     """
     order = max(len(to_scales), len(from_scales))
-    radial = hankel(2 * order, distance) if outgoing else spherical_jn(np.arange(2 * order), distance) + 0j
+    radial = hankel(2 * order, distance) if outgoing else bessel(2 * order, distance) + 0j
     return _single(_shifts(radial, legendre_steps(2 * order), to_scales, from_scales))
 
 

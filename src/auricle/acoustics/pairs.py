@@ -11,7 +11,7 @@ from auricle.acoustics.green import F, green
 from auricle.core import Complexes, Floats, Ints
 from auricle.kernels.compiled import Real, inlined, serial
 
-TOUCHING_ORDER = 4
+TOUCHING_ORDERS = (3, 4, 4)  # for one, two and three shared corners
 VERY_NEAR = 0.9  # in sums of radii, for faces that do not touch: across a thin gap, or beside slivers
 LANES = 64
 CHUNK = 1 << 16
@@ -43,7 +43,7 @@ class FacePairs:
         """A part at a time: the test faces' vertices (n, 3), the trial faces', and the (n, 3, 3) integrals."""
         mesh, factors = self._boundary, np.array(integrand, np.complex64)
         rules = [quadrature.product(rule) for rule in (quadrature.SIX_POINTS, quadrature.conical(4))]
-        rules += [quadrature.touching(shared, TOUCHING_ORDER) for shared in (1, 2, 3)]
+        rules += [quadrature.touching(shared, order) for shared, order in enumerate(TOUCHING_ORDERS, 1)]
         for rule, first, last in zip(rules, [0, *self._ends], self._ends, strict=False):
             places = np.hstack([rule.test[:, 1:], rule.trial[:, 1:]]).astype(F)
             moments = np.einsum("qa,qb,q->abq", *rule).reshape(9, -1).astype(F, order="C")

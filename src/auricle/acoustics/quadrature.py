@@ -59,7 +59,7 @@ def touching(shared: int, order: int) -> PairRule:
 
     The pair is cut into parts, each mapped from a cube so that the Jacobian cancels the singularity.
     """
-    rules = [_gauss(order - 1, 2), *[_gauss(order)] * 3]  # along the first axis the integrand is nearly a polynomial
+    rules = [_gauss(3, 2), *[_gauss(order)] * 3]  # along the first axis the integrand is nearly a polynomial
     size, a, b, c = np.meshgrid(*(points for points, _ in rules), indexing="ij")
     weights = size * np.einsum("i,j,k,l->ijkl", *(weights for _, weights in rules))
     one = np.ones_like(a)

@@ -14,11 +14,11 @@ from auricle.acoustics.translation import Family, families
 from auricle.core import Floats, Ints
 
 DEPTH = 20
-SEPARATION = 0.75  # the sum of two boxes' radii over their distance, up to which expansions converge well
+SEPARATION = 0.85  # the sum of two boxes' radii over their distance, up to which expansions converge well
 WIDEST = 1.3  # a box's radius in sides: large faces can reach far out of a small box
 # In entries of the matrix between two boxes:
-WORTH_EXPANDING = 500
-WORTH_SPLITTING = 10_000
+WORTH_EXPANDING = 200
+WORTH_SPLITTING = 4000
 MOST_ROWS = 200  # of a leaf
 
 

@@ -7,7 +7,8 @@ from auricle.core.transform import SpatialMap, Transform
 
 __all__ = [
     "AuricleError",
-    "Complexes", "Floats",
+    "Complexes",
+    "Floats",
     "InputError",
     "Ints",
     "SpatialMap",
