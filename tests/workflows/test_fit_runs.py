@@ -11,6 +11,7 @@ from surface_checks import random_pose
 
 import auricle
 from auricle import Surface, Transform
+from auricle.io.scans import Scan
 from auricle.io.tables import read_table
 
 
@@ -109,3 +110,29 @@ def test_too_few_scans_and_foreign_folders_are_refused(clean_scans, clean_fit, c
         auricle.fit(clean_scans, clean_scans)
     with pytest.raises(auricle.InputError, match="did not write"):
         auricle.project(clean_folder, clean_scans, clean_folder)
+
+
+def test_an_input_among_the_results_is_not_replaced(clean_scans, clean_fit, clean_folder, tmp_path):
+    folder = shutil.copytree(clean_folder, tmp_path / "model")
+    for inputs in ({"table": folder / "scans.csv"}, {"template": str(folder / "aligned" / "ear0.ply")}):
+        with pytest.raises(auricle.InputError, match="the results would replace it"):
+            auricle.fit(clean_scans, folder, **inputs)
+
+
+def test_results_may_not_hide_scans_from_the_next_search(clean_scans, tmp_path):
+    shutil.copytree(clean_scans, tmp_path / "site" / "monday")
+    with pytest.raises(auricle.InputError, match="lies where the results would go"):
+        auricle.fit(tmp_path, tmp_path / "site")
+
+
+def test_a_head_fails_alone_and_copies_are_named_before_the_long_work(made_up, caplog):
+    ears = [ear.surface for ear in made_up]
+    copy = (random_pose(0) @ Transform.mirror()).apply(ears[0])
+    head = joined(ears[1], Transform.of(shift=ears[1].centroid + 60).apply(sphere(90)))
+    scans = [Scan("a", ears[0]), Scan("b", ears[2]), Scan("c", copy), Scan("head", head)]
+    warned_by = {}
+    with caplog.at_level(logging.WARNING, "auricle"):
+        found = auricle.fit(scans, workers=1, progress=lambda stage, *_: warned_by.setdefault(stage, caplog.text))
+    assert [scan.status for scan in found.scans] == ["ok", "ok", "ok", "failed"]
+    assert "crop it to one ear" in found.scans[3].reason and "crop it to one ear" in warned_by["Posing"]
+    assert warned_by["Posing"].rstrip().endswith((": a and c", ": c and a"))

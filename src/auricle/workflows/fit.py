@@ -14,7 +14,7 @@ from auricle.model.results import ScanResult, write_model
 from auricle.model.shape_model import ShapeModel
 from auricle.report.shape_report import write_report
 from auricle.stats.validation import Validation, validate
-from auricle.workflows.inputs import Scans, list_entries, screen
+from auricle.workflows.inputs import Scans, list_entries, screen, warn_of_copies
 from auricle.workflows.outputs import claim_folder, write_results
 from auricle.workflows.scan_fit import fit_entries, scan_result
 from auricle.workflows.sources import Shape, Source
@@ -53,9 +53,10 @@ def fit(
     given = None
     if template is not None:
         given = given_template(Source.of(template, unit), placement)
-    with Batch(workers, claim_folder(out, "fit", entries), progress) as batch:
-        sizes, faults = screen(entries, batch)
-        _require_two(len(sizes), f"{len(faults)} of the {len(entries)} cannot be read")
+    with Batch(workers, claim_folder(out, "fit", entries, template, table), progress) as batch:
+        sizes, faults = screen(entries, batch, ears=mirror)
+        _require_two(len(sizes), f"{len(faults)} of the {len(entries)} cannot be used")
+        warn_of_copies(sizes)
         options = options or MatchOptions()
         if not mirror:
             options = options.sized_for(float(np.median([size.diagonal for size in sizes.values()])))
@@ -92,8 +93,9 @@ def project(
     space, entries = model.representation, list_entries(scans, table, unit)
     if not isinstance(space, MomentumSpace):
         raise InputError("only an LDDMM model can be fitted to scans")
-    with Batch(workers, claim_folder(out, "project", entries), progress) as batch:
-        outcomes = fit_entries(entries, screen(entries, batch)[1], space, model.placement, batch)
+    with Batch(workers, claim_folder(out, "project", entries, table), progress) as batch:
+        _, faults = screen(entries, batch, ears=model.placement.mirror)
+        outcomes = fit_entries(entries, faults, space, model.placement, batch)
     results = [scan_result(entry, outcomes[entry.id], model, space.options.width) for entry in entries]
     if out is not None:
         write_results(Path(out), entries, results, model.mode_count)

@@ -8,6 +8,7 @@ from auricle.io.meshes import write_surface
 from auricle.io.tables import read_table
 from auricle.model.results import ScanResult, write_scans
 from auricle.workflows.inputs import Entry
+from auricle.workflows.sources import Shape
 
 WORK = ".auricle"
 MESH_FOLDERS = ("fitted", "aligned")
@@ -24,16 +25,24 @@ OUTPUTS = (
 )
 
 
-def claim_folder(out: str | Path | None, command: str, entries: Sequence[Entry]) -> Path | None:
-    """Make sure that writing to `out` can lose nothing but this command's own results. Returns its work folder."""
+def claim_folder(out: str | Path | None, command: str, entries: Sequence[Entry], *inputs: Shape | None) -> Path | None:
+    """Make sure that writing to `out` can lose nothing but this command's own results. Returns its work folder.
+
+    `inputs` are what the command reads besides the scans.
+    """
     if out is None:
         return None
     folder = Path(out)
     work, resolved = folder / WORK / command, folder.resolve()
-    for path in (entry.source.place for entry in entries if isinstance(entry.source.place, Path)):
-        inside = any(path.resolve().is_relative_to(resolved / name) for name in MESH_FOLDERS)
-        if inside or path.resolve().parent == resolved:
-            raise InputError(f"{path} is a scan, and lies where the results would go; choose another output folder")
+    for entry in entries:
+        if isinstance(path := entry.source.place, Path):
+            # The search skips a sub-folder that holds results, so the next run would lose the scans below it.
+            holders = path.resolve().parents[: max(1, entry.id.count("/"))]
+            if resolved in holders or _is_output(path, resolved):
+                raise InputError(f"{path} is a scan, and lies where the results would go; choose another output folder")
+    for given in inputs:
+        if isinstance(given, str | Path) and _is_output(Path(given), resolved):
+            raise InputError(f"{given} is an input, and the results would replace it; give a copy from elsewhere")
     if not work.is_dir() and (taken := [name for name in OUTPUTS if (folder / name).exists()]):
         raise InputError(f"{folder} holds a {taken[0]} that `auricle {command}` did not write; choose another folder")
     try:
@@ -41,6 +50,10 @@ def claim_folder(out: str | Path | None, command: str, entries: Sequence[Entry])
     except OSError as error:
         raise InputError(f"{folder} cannot be made into a folder ({error.strerror})") from error
     return work
+
+
+def _is_output(path: Path, folder: Path) -> bool:
+    return any(path.resolve().is_relative_to(folder / name) for name in OUTPUTS)
 
 
 def write_results(folder: Path, entries: Sequence[Entry], scans: Sequence[ScanResult], mode_count: int) -> None:
