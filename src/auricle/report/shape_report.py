@@ -42,7 +42,7 @@ def write_report(folder: str | Path) -> Path:
 def _settings(space: MomentumSpace, placement: Placement) -> dict[str, str]:
     options = space.options
     return {
-        "Method": f"LDDMM on {options.data_term}, γ = {options.gamma:g}",
+        "Method": f"LDDMM, γ = {options.gamma:g}",
         "Kernel": f"{options.kernel.capitalize()}, {options.width:g} mm",
         "Alignment": placement.group + (", right ears mirrored" if placement.mirror else ", no mirroring"),
         "Template": f"{len(space.template.vertices):,} vertices, {len(space.controls):,} control points",

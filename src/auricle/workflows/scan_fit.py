@@ -1,6 +1,7 @@
 """Fitting a template to one scan, and judging the result. `fit` and `project` both end with this."""
 
 import logging
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -119,7 +120,7 @@ def _doubts(fitted: Fitted, stated: Side | None, width: float) -> list[str]:
     if quality.error_mean > DOUBTFUL_ERROR * width:
         doubts.append(f"the fit is poor ({quality.error_mean:.2f} mm on average)")
     if quality.coverage < DOUBTFUL_COVERAGE:
-        doubts.append(f"it covers only {quality.coverage:.0%} of the template")
+        doubts.append(f"it covers only {math.floor(100 * quality.coverage)}% of the template")
     if quality.folds:
         doubts.append(f"the fitted mesh folds at {quality.folds} of its edges")
     return doubts
