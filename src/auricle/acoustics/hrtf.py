@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from auricle.acoustics.directions import as_directions, in_plane, interpolation, plane_angles, solid_angle_weights
 from auricle.acoustics.impulse import Hrirs, impulse_responses
-from auricle.acoustics.spectra import Complexes, minimum_phase, resampled
+from auricle.acoustics.spectra import SAME, Complexes, minimum_phase, resampled
 from auricle.core import Floats, InputError, Ints, read_only
 
 EARS = ("left", "right")
@@ -85,7 +85,7 @@ class Hrtf:
             if not covered.all():
                 raise InputError(f"{np.sum(~covered)} of the directions to average over are not covered")
             weights = solid_angle_weights(over) @ mixing
-        solved = self.frequencies <= self.max_frequency
+        solved = self.frequencies <= self.max_frequency * (1 + SAME)
         level = np.sqrt(weights @ np.abs(self.values[..., solved]) ** 2)
         if not level.any(axis=1).all():
             raise InputError("an ear is silent in every direction")

@@ -11,6 +11,7 @@ from auricle.core import Floats, InputError, read_only
 
 SLOWEST_SOUND = 330.0  # m/s, in freezing air
 NARROWEST_FADE, WIDEST_FADE = 2000.0, 4000.0  # Hz; a narrower fade rings for longer
+SLOPE_REACH = 2000.0  # Hz, over which the last slope dies away
 SHORTEST_RESPONSE = 1.5e-3  # seconds, for sound to round the head and leave the pinna
 TAIL_ENERGY = 1e-3  # the share in the last tenth of the taps, above which responses have not died away
 
@@ -32,8 +33,7 @@ class Hrirs:
 
 def impulse_responses(values: Complexes, frequencies: Floats, top: float, rate: float, reach: float) -> Hrirs:
     """`values` count up to `top` Hz. An ear `reach` metres from the centre hears a sound before the centre would."""
-    if not 0 < rate < math.inf:
-        raise InputError(f"the sampling rate must be a positive number, not {rate:g}")
+    require_sampling_rate(rate)
     solved = frequencies <= top * (1 + SAME)
     values, spacing = _from_zero(values[..., solved], frequencies[solved])
     start, end = _fade(top, rate / 2)
@@ -56,6 +56,11 @@ def impulse_responses(values: Complexes, frequencies: Floats, top: float, rate: 
     return Hrirs(read_only(samples), float(rate), delay, (start, end))
 
 
+def require_sampling_rate(rate: float) -> None:
+    if not 1e3 <= rate <= 1e6:
+        raise InputError(f"the sampling rate must be from 1,000 to 1,000,000 Hz, not {rate:g}")
+
+
 def _from_zero(values: Complexes, frequencies: Floats) -> tuple[Complexes, float]:
     """The values at 0, 1, 2, ... times the spacing, and the spacing."""
     multiples = np.arange(len(frequencies)) + (frequencies[0] > 0)
@@ -75,8 +80,14 @@ def _fade(top: float, nyquist: float) -> tuple[float, float]:
 
 
 def _continued(values: Complexes, spacing: float, count: int) -> Complexes:
-    """Cut to `count` frequencies, or carried on at the last level and delay, since a step would ring."""
-    last = values[..., -4:]
-    delay = mean_delay(last, spacing * np.arange(last.shape[-1]))
+    """Cut to `count` frequencies, or carried on at the last delay and, at first, slope: a step or kink would ring."""
+    last = values[..., -3:]
+    below = spacing * np.arange(1 - last.shape[-1], 1)
+    # Over the top octave, since the phase's slope in a notch is no time of arrival.
+    octave = values[..., (values.shape[-1] - 1) // 2 :]
+    delay = mean_delay(octave, spacing * np.arange(octave.shape[-1]))
+    slow = last * np.exp(2j * np.pi * below * delay)
+    slope = np.gradient(slow, spacing, axis=-1, edge_order=2 if len(below) > 2 else 1)
     beyond = spacing * np.arange(1, count - values.shape[-1] + 1)
-    return np.concatenate([values[..., :count], values[..., -1:] * np.exp(-2j * np.pi * beyond * delay)], axis=-1)
+    level = last[..., -1:] + slope[..., -1:] * beyond * np.exp(-((beyond / SLOPE_REACH) ** 2))
+    return np.concatenate([values[..., :count], level * np.exp(-2j * np.pi * beyond * delay)], axis=-1)

@@ -11,7 +11,8 @@ from scipy.spatial import ConvexHull, KDTree
 from auricle.core import Floats, Ints
 
 NEAR = float(np.radians(0.1))  # directions closer than this are the same
-WIDEST_CELL = float(np.radians(22.6))  # the radius of a cell: steps of 45° are bridged, and no more
+WIDEST_CELL = float(np.radians(22.6))  # the radius of a cell: half of the widest step that is bridged
+HEMISPHERE = np.pi / 2 - NEAR
 CANDIDATES = 500_000  # pairs of a target and a cell that are tested at once
 
 
@@ -22,7 +23,7 @@ def shares(vectors: Floats) -> Floats:
     cells, centres, radii = _cells(points)
     # On a grid that is coarse all over, wide cells are not holes.
     typical = np.sort(radii)[(len(radii) - 1) // 2] if len(radii) else 0
-    kept = (radii <= max(WIDEST_CELL, 1.9 * typical)) & (radii < np.pi / 2 - NEAR)
+    kept = (radii <= max(WIDEST_CELL, 1.9 * typical)) & (radii < HEMISPHERE)
     if not kept.any():
         sizes = np.ones(len(points))
     else:
@@ -37,7 +38,7 @@ def mixing(vectors: Floats, targets: Floats) -> csr_array:
     first, _ = _distinct(vectors)
     points = vectors[first]
     cells, _, radii = _cells(points)
-    cells = cells[radii <= WIDEST_CELL]
+    cells, radii = cells[radii < HEMISPHERE], radii[radii < HEMISPHERE]
     distances, nearest = KDTree(points).query(targets)
     corners = np.repeat(nearest[:, None], cells.shape[1], axis=1)
     weights = np.zeros(corners.shape)
@@ -52,7 +53,9 @@ def mixing(vectors: Floats, targets: Floats) -> csr_array:
             best, each = least.argmax(axis=0), np.arange(len(rows))
             found = np.maximum(mixes[best, :, each], 0)
             misses = np.linalg.norm(np.einsum("tc,tcd->td", found, points[cells[best]]) - targets[rows], axis=1)
-            inside = misses <= NEAR
+            # A short side counts even if the cell is wide, as between the planes of a grid that has only those.
+            on_side = (found.min(axis=1) < 1e-6) & (found.sum(axis=1) <= 1 / np.cos(WIDEST_CELL))
+            inside = (misses <= NEAR) & ((radii[best] <= WIDEST_CELL) | on_side)
             corners[rows[inside]] = cells[best[inside]]
             weights[rows[inside]] = found[inside] / found[inside].sum(axis=1, keepdims=True)
     rows = np.repeat(np.arange(len(targets)), cells.shape[1])

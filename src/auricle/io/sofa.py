@@ -9,53 +9,79 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import sofar
 from netCDF4 import Dataset
 
 from auricle.acoustics.directions import as_directions, to_cartesian, to_spherical
 from auricle.acoustics.hrtf import EARS, Hrtf
+from auricle.acoustics.impulse import Hrirs, require_sampling_rate
 from auricle.acoustics.spectra import Complexes
 from auricle.core import Floats, InputError
 from auricle.io.files import atomic
 
 # Our own global attributes.
-MAX_FREQUENCY, BULK_DELAY, EAR_NAMES = "HighestSolvedFrequencyHz", "BulkDelaySamples", "Ears"
+MAX_FREQUENCY, FADE_START, BULK_DELAY, EAR_NAMES = "HighestSolvedFrequencyHz", "FadeStartHz", "BulkDelaySamples", "Ears"
+LONGEST_COMMENT = 850  # characters; libmysofa loses attributes that follow one of about a kilobyte
 OFF_AXIS = 0.0199  # metres; libmysofa refuses receivers that are 2 cm from lying opposite on the y axis
-SHORTEST_RECORD = 0.01  # seconds; shorter HRIRs are padded, so that their spectra can be interpolated
+SHORTEST_RECORD = 0.01  # seconds
+LONGEST_DELAY = 0.1  # seconds
 
 log = logging.getLogger(__name__)
 
 
+class _Sofa(sofar.Sofa):
+    def verify(self, *args: Any, **kwargs: Any) -> Any:
+        issues = super().verify(*args, **kwargs)
+        self._dimensions["SourcePosition"] = "MC"  # sofar stores a lone direction as "IC", which libmysofa refuses
+        return issues
+
+
 def write_sofa(path: str | Path, hrtf: Hrtf, sampling_rate: float | None) -> None:
     """Write HRIRs at that rate or, with None, the transfer functions. The left ear comes first."""
-    import sofar  # here, since reading does without it
-
     hrtf = hrtf.of_ears([ear for ear in EARS if ear in hrtf.ears])
-    receivers, top, comment = hrtf.receivers, hrtf.max_frequency, list(hrtf.record)
-    sofa = sofar.Sofa("SimpleFreeFieldHRTF" if sampling_rate is None else "SimpleFreeFieldHRIR")
+    sofa = _Sofa("SimpleFreeFieldHRTF" if sampling_rate is None else "SimpleFreeFieldHRIR")
+    sofa.SourcePosition = np.column_stack([hrtf.directions[:, 0] % 360, hrtf.directions[:, 1:]])
+    sofa.ReceiverPosition = hrtf.receivers[:, :, None]
+    sofa.GLOBAL_Title = "Head-related transfer functions"
+    sofa.GLOBAL_ApplicationName, sofa.GLOBAL_ApplicationVersion = "auricle", version("auricle")
+    # Any other text is stored as a kind of string that libmysofa cannot read.
+    sofa.GLOBAL_Comment = "\n".join(hrtf.record).encode("ascii", "backslashreplace").decode()
+    sofa.add_attribute(f"GLOBAL_{MAX_FREQUENCY}", repr(hrtf.max_frequency))
+    sofa.add_attribute(f"GLOBAL_{EAR_NAMES}", " ".join(hrtf.ears))
     if sampling_rate is None:
         values = hrtf.values.transpose(1, 0, 2)
         sofa.Data_Real, sofa.Data_Imag, sofa.N = values.real, values.imag, hrtf.frequencies
     else:
-        hrirs = hrtf.hrirs(sampling_rate)
-        sofa.Data_IR, sofa.Data_SamplingRate = hrirs.samples.transpose(1, 0, 2), hrirs.sampling_rate
-        sofa.Data_Delay = np.zeros((1, len(hrtf.ears)))
-        sofa.add_attribute(f"GLOBAL_{BULK_DELAY}", str(hrirs.delay))
-        top, end = hrirs.fade
-        comment += [f"All responses are delayed by {hrirs.delay} samples, and fade out from {top:g} to {end:g} Hz."]
-        if len(receivers) == 2 and not _on_axis(receivers):
-            comment += [f"The receiver positions are nominal; the ears are at {receivers.round(5).tolist()} m."]
-            log.warning("the ears do not lie opposite on the y axis, as renderers demand: %s", comment[-1])
-            receivers = np.outer([0.5, -0.5], [0, np.linalg.norm(receivers[0] - receivers[1]), 0])
-    sofa.SourcePosition = np.column_stack([hrtf.directions[:, 0] % 360, hrtf.directions[:, 1:]])
-    sofa.ReceiverPosition = receivers[:, :, None]
-    sofa.GLOBAL_Title = "Head-related transfer functions"
-    sofa.GLOBAL_ApplicationName, sofa.GLOBAL_ApplicationVersion = "auricle", version("auricle")
-    # Any other text is stored as a kind of string that libmysofa cannot read.
-    sofa.GLOBAL_Comment = "\n".join(comment).encode("ascii", "backslashreplace").decode()
-    sofa.add_attribute(f"GLOBAL_{MAX_FREQUENCY}", repr(float(top)))
-    sofa.add_attribute(f"GLOBAL_{EAR_NAMES}", " ".join(hrtf.ears))
-    with atomic(path, suffix=".sofa") as temporary:  # sofar would change any other suffix
-        sofar.write_sofa(temporary, sofa)
+        _add_responses(sofa, hrtf.hrirs(sampling_rate))
+        if len(hrtf.ears) == 2:
+            _suit_libmysofa(sofa, hrtf.receivers)
+    try:
+        with atomic(path, suffix=".sofa") as temporary:  # sofar would change any other suffix
+            sofar.write_sofa(temporary, sofa)
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be written ({error.strerror or error})") from error
+
+
+def _add_responses(sofa: Any, hrirs: Hrirs) -> None:
+    start, end = hrirs.fade
+    sofa.Data_IR, sofa.Data_SamplingRate = hrirs.samples.transpose(1, 0, 2), hrirs.sampling_rate
+    sofa.Data_Delay = np.zeros((1, len(hrirs.samples)))
+    sofa.add_attribute(f"GLOBAL_{BULK_DELAY}", str(hrirs.delay))
+    sofa.add_attribute(f"GLOBAL_{FADE_START}", repr(float(start)))
+    sofa.GLOBAL_History = f"Delayed by {hrirs.delay} samples, and faded out from {start:g} to {end:g} Hz."
+
+
+def _suit_libmysofa(sofa: Any, receivers: Floats) -> None:
+    """Most renderers read two-ear HRIRs through libmysofa, which is stricter than the standard."""
+    if len(sofa.GLOBAL_Comment) > LONGEST_COMMENT:
+        sofa.GLOBAL_Comment = f"{sofa.GLOBAL_Comment[:LONGEST_COMMENT]}..."
+    off = max(np.abs(receivers[:, [0, 2]]).max(), abs(receivers[:, 1].sum()))
+    if off >= OFF_AXIS or receivers[0, 1] < 0:
+        half = np.linalg.norm(receivers[0] - receivers[1]) / 2
+        sofa.ReceiverPosition = np.array([[0, half, 0], [0, -half, 0]])[:, :, None]
+        remark = f"The receiver positions are nominal; the ears are at {receivers.round(5).tolist()} m."
+        sofa.GLOBAL_History += f" {remark}"
+        log.warning("the ears do not lie opposite each other on the y axis, as renderers expect. %s", remark)
 
 
 def read_sofa(path: str | Path) -> Hrtf:
@@ -71,7 +97,7 @@ def read_sofa(path: str | Path) -> Hrtf:
             raise InputError(f"it has {len(values)} receivers, and a head has two ears")
         receivers = _receivers(file, len(values))
         record = tuple(str(getattr(file, "Comment", "")).splitlines())
-        top = float(getattr(file, MAX_FREQUENCY, np.inf))
+        top = min(float(getattr(file, name, np.inf)) for name in (MAX_FREQUENCY, FADE_START))
         return Hrtf(
             values, frequencies, _directions(file, values.shape[1]), _ears(file, receivers), receivers, record, top
         )
@@ -116,17 +142,16 @@ def _numbers(file: Dataset, name: str, axes: int | None = None) -> Floats:
 
 def _from_responses(file: Dataset) -> tuple[Complexes, Floats]:
     responses, rates = _numbers(file, "Data.IR", 3), np.unique(_numbers(file, "Data.SamplingRate"))
-    if len(rates) > 1 or not 1e3 <= rates[0] <= 1e7:
-        raise InputError(
-            f"it needs one audio sampling rate in Hz, and has {', '.join(f'{rate:g}' for rate in rates[:3])}"
-        )
+    if len(rates) > 1:
+        raise InputError("it has more than one sampling rate")
+    require_sampling_rate(rates[0])
     delays = _numbers(file, "Data.Delay", 2) if "Data.Delay" in file.variables else np.zeros((1, 1))
-    if np.abs(delays).max() > rates[0]:
-        raise InputError("its Data.Delay is over a second")
+    if (longest := np.abs(delays).max()) > LONGEST_DELAY * rates[0]:
+        raise InputError(f"its Data.Delay of {longest:g} samples is too long for an HRIR")
+    # Padded so that the spectra can be interpolated, and to a multiple so that the file's own frequencies remain.
     taps = responses.shape[-1]
-    length = taps * math.ceil(max(SHORTEST_RECORD * rates[0] - 1, taps + np.ptp(delays)) / taps)
-    # The delay that all share says nothing about the head, but is kept while there is room for it.
-    length *= math.ceil(max(1, 2 * np.abs(delays).max() / length))
+    filled = longest + (taps / 2 if hasattr(file, BULK_DELAY) else taps)  # ours die away early; others may not
+    length = taps * math.ceil(max(SHORTEST_RECORD * rates[0] - 1, 2 * filled) / taps)
     cycles = np.arange(length // 2 + 1)
     delays = delays - float(getattr(file, BULK_DELAY, 0))
     values = np.fft.rfft(responses, length) * np.exp(-2j * np.pi * delays[..., None] * cycles / length)
@@ -189,8 +214,3 @@ def _ears(file: Dataset, receivers: Floats) -> tuple[str, ...]:
     if hasattr(file, EAR_NAMES):
         return tuple(str(getattr(file, EAR_NAMES)).split())
     return EARS if len(receivers) == 2 else ("right",) if receivers[0, 1] < 0 else ("left",)
-
-
-def _on_axis(receivers: Floats) -> bool:
-    off = max(np.abs(receivers[:, [0, 2]]).max(), abs(receivers[:, 1].sum()))
-    return bool(off < OFF_AXIS and receivers[0, 1] >= 0)
