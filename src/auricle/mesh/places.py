@@ -32,3 +32,12 @@ def faces_around(surface: Surface, point: Floats, radius: float) -> Ints:
 
 def place(point: Floats) -> str:
     return "({:.1f}, {:.1f}, {:.1f}) mm".format(*np.round(point, 1) + 0.0)
+
+
+def ray_lengths(origins: Floats, directions: Floats, surface: Surface) -> Floats:
+    """How far each ray goes, in lengths of its direction, before it meets the surface; infinite if it never does."""
+    vertices, faces = np.array(surface.vertices), np.array(surface.faces)
+    tree = igl.AABB()
+    tree.init(vertices, faces)
+    hit, lengths, _ = tree.intersect_ray_first(vertices, faces, np.array(origins), np.array(directions))
+    return np.where(hit >= 0, lengths, np.inf)
