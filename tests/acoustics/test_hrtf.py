@@ -56,6 +56,13 @@ def test_hrirs_fade_smoothly_above_the_highest_solved_frequency():
     assert np.abs(np.diff(gain)).max() < 0.04
 
 
+def test_the_fade_builds_no_peak_from_the_ripple_of_a_late_echo():
+    hrtf = echoes(frequencies=FREQUENCIES[:80], echo=0)
+    hrtf = replace(hrtf, values=hrtf.values * (1 + 0.4 * np.exp(-2j * np.pi * hrtf.frequencies * 1.53e-3)))
+    gains = np.abs(np.fft.rfft(hrtf.hrirs(48000).samples))
+    assert (gains[..., 81:].max(axis=-1) < 1.4 * gains[..., :81].max(axis=-1)).all()
+
+
 @pytest.mark.parametrize(
     ("frequencies", "rate", "cause"),
     [

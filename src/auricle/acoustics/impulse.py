@@ -11,7 +11,7 @@ from auricle.core import Floats, InputError, read_only
 
 SLOWEST_SOUND = 330.0  # m/s, in freezing air
 NARROWEST_FADE, WIDEST_FADE = 2000.0, 4000.0  # Hz; a narrower fade rings for longer
-SLOPE_REACH = 2000.0  # Hz, over which the last slope dies away
+SLOPE_REACH = 2000.0  # Hz, the most over which the last slope dies away
 SHORTEST_RESPONSE = 1.5e-3  # seconds, for sound to round the head and leave the pinna
 TAIL_ENERGY = 1e-3  # the share in the last tenth of the taps, above which responses have not died away
 
@@ -37,8 +37,8 @@ def impulse_responses(values: Complexes, frequencies: Floats, top: float, rate: 
     solved = frequencies <= top * (1 + SAME)
     values, spacing = _from_zero(values[..., solved], frequencies[solved])
     start, end = _fade(top, rate / 2)
-    # The fade rings on both sides of an arrival, for about two periods of its width.
-    delay = math.ceil(rate * (reach / SLOWEST_SOUND + 2 / (end - start)))
+    # The fade rings on both sides of an arrival, for about two periods of its width; ripples at its start do too.
+    delay = math.ceil(rate * (reach / SLOWEST_SOUND + 2 / min(end - start, NARROWEST_FADE)))
     if (needed := delay / rate + SHORTEST_RESPONSE) > 1 / spacing:
         raise InputError(
             f"frequencies {spacing:g} Hz apart give impulse responses of {1e3 / spacing:.2g} ms, which would wrap "
@@ -87,7 +87,10 @@ def _continued(values: Complexes, spacing: float, count: int) -> Complexes:
     octave = values[..., (values.shape[-1] - 1) // 2 :]
     delay = mean_delay(octave, spacing * np.arange(octave.shape[-1]))
     slow = last * np.exp(2j * np.pi * below * delay)
-    slope = np.gradient(slow, spacing, axis=-1, edge_order=2 if len(below) > 2 else 1)
+    slope = np.gradient(slow, spacing, axis=-1, edge_order=2 if len(below) > 2 else 1)[..., -1:]
+    # An echo from the torso makes slopes steep; followed for long, they would build a peak that the head has not.
+    typical = np.abs(octave).mean(axis=-1, keepdims=True) + np.finfo(float).tiny
+    decay = np.maximum(1 / SLOPE_REACH, np.abs(slope) / (2 * typical))
     beyond = spacing * np.arange(1, count - values.shape[-1] + 1)
-    level = last[..., -1:] + slope[..., -1:] * beyond * np.exp(-((beyond / SLOPE_REACH) ** 2))
+    level = last[..., -1:] + slope * beyond * np.exp(-((beyond * decay) ** 2))
     return np.concatenate([values[..., :count], level * np.exp(-2j * np.pi * beyond * delay)], axis=-1)
