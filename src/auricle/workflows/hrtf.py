@@ -17,6 +17,7 @@ from auricle.core import Floats, InputError, Surface
 from auricle.io.directions import read_directions
 from auricle.io.sofa import write_sofa
 from auricle.mesh.places import inside, nearest
+from auricle.mesh.splitting import edge_lengths
 from auricle.report.microphones import write_microphone_picture
 from auricle.workflows.band import Band
 from auricle.workflows.head import EarMesh, prepare_head
@@ -59,8 +60,7 @@ def simulate_hrtf(
         head, unit=unit, left=left, right=right, remesh=remesh, max_frequency=band.mesh_frequency, refinement=refinement
     )
     ears, points = prepared.ears, to_cartesian(wanted)
-    remarks = [*prepared.remarks, *_remarks_on_origin(ears[0].surface)]
-    for remark in remarks:
+    for remark in prepared.remarks:
         log.warning("%s", remark)
     for ear in ears:
         _require_clear(wanted, ear.surface)
@@ -84,7 +84,7 @@ def simulate_hrtf(
         wanted,
         tuple(ear.ear for ear in ears),
         np.array([ear.microphone for ear in ears]) / 1000,
-        (*_method(ears, remesh), *checks, *(f"Mesh: {remark}" for remark in remarks)),
+        (*_method(ears, remesh), *checks, *(f"Mesh: {remark}" for remark in prepared.remarks)),
     )
     if files:
         write_sofa(files.sofa, result, band.sampling_rate)
@@ -105,19 +105,12 @@ def _require_clear(directions: Floats, surface: Surface) -> None:
     """Within an edge's length of the skin, the field of the triangles is not that of the head."""
     points = to_cartesian(directions) * 1000
     distances, faces, _ = nearest(points, surface)
-    corners = surface.vertices[surface.faces[faces]]
-    edges = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
+    edges = edge_lengths(surface)[faces].max(axis=1)
     if len(bad := np.flatnonzero((distances < edges) | inside(points, surface))):
         raise InputError(
             "direction {} (azimuth {:g}, elevation {:g}, at {:g} m) is inside the head, or within a triangle's length "
-            "of its skin; so are {} others".format(bad[0] + 1, *directions[bad[0]], len(bad) - 1)
+            "of its skin ({} of the {} are)".format(bad[0] + 1, *directions[bad[0]], len(bad), len(points))
         )
-
-
-def _remarks_on_origin(surface: Surface) -> list[str]:
-    if inside(np.zeros((1, 3)), surface)[0]:
-        return []
-    return ["the origin is outside the head, yet directions, distances and delays are measured from it"]
 
 
 def _method(ears: Sequence[EarMesh], remesh: str | None) -> list[str]:
