@@ -2,22 +2,20 @@
 
 import argparse
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from time import perf_counter, sleep
+from time import perf_counter
 
 import igl
 import numpy as np
-import psutil
+from processes import run_command
 
 import auricle
 from auricle.kernels import sums
 from auricle.kernels.compiled import columns
 
 BASELINE = Path(__file__).with_name("keops_baseline.py")
-COMMAND = Path(sys.executable).with_name("auricle")
 SUM_POINTS = 10_000
 
 
@@ -38,21 +36,6 @@ def run_keops(python: Path, job: str, **arrays: np.ndarray) -> dict[str, np.ndar
         subprocess.run([python, BASELINE, job, given, found], check=True, stdout=subprocess.DEVNULL)
         with np.load(found) as results:
             return dict(results)
-
-
-def run_command(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the most gigabytes that the command and its workers held together."""
-    start, peak = perf_counter(), 0
-    process = psutil.Popen([COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        try:
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-        except psutil.NoSuchProcess:
-            continue
-        sleep(min(0.2, (perf_counter() - start) / 50))
-    if process.returncode:
-        raise SystemExit(f"auricle {arguments[0]} failed")
-    return perf_counter() - start, peak / 1e9
 
 
 def errors(first: auricle.Surface, second: auricle.Surface) -> str:
