@@ -40,8 +40,8 @@ def _assemble(
     columns: Ints,
     tests: Ints,
     trials: Ints,
-    k: float,
-    coupling: float,
+    k: Real,
+    coupling: Real,
 ) -> Complexes:
     """`rows`, `columns` and `trials` are sorted."""
     out = np.zeros((len(rows), len(columns)), np.complex64)

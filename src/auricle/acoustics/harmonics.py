@@ -3,6 +3,8 @@
 An expansion of order p has p² terms. Degree n starts at n², with the cosines m = 0..n and then the sines m = 1..n.
 """
 
+# ruff: noqa: E741  l is a degree
+
 from functools import cache, lru_cache
 
 import numpy as np
@@ -26,10 +28,12 @@ def _fill_bessel(x: float, out: Floats) -> None:
     """All but the last place."""
     last, ratio = len(out) - 1, 0.0
     for n in range(max(last, int(1.2 * x)) + 12, 0, -1):  # jₙ/jₙ₋₁ is stable downwards
-        ratio = x / (2 * n + 1 - x * ratio)
+        ratio = x / (2 * n + 1 - x * ratio or 1e-300)
         out[min(n, last)] = ratio
-    out[0] = np.sin(x) / x
-    for n in range(1, last):
+    # At a zero of j₀ the first ratio is all rounding, so the larger of j₀ and j₁ is the anchor.
+    first = np.sin(x) / x
+    out[0], out[1] = first, first * out[1] if abs(out[1]) < 1 else (first - np.cos(x)) / x
+    for n in range(2, last):
         out[n] *= out[n - 1]
 
 
@@ -112,15 +116,15 @@ def _shifts(radial: Complexes, steps: Floats, to_scales: Floats, from_scales: Fl
     size, rows, columns = len(radial), len(to_scales), len(from_scales)
     out, at = np.empty(4 * rows * columns * min(rows, columns)), 0
     table = np.zeros((size // 2, size), np.complex128)  # table[n, l] for l ≥ n; the rest follows by symmetry
-    for l in range(size):  # noqa: E741
+    for l in range(size):
         table[0, l] = (-1) ** l * np.sqrt(2 * l + 1) * radial[l]
     for m in range(min(rows, columns)):
-        for l in range(m, size - m if m else 0):  # noqa: E741
+        for l in range(m, size - m if m else 0):
             lower = np.sqrt((l + m - 1) * (l + m) / ((2 * l - 1) * (2 * l + 1))) * table[m - 1, l - 1]
             upper = np.sqrt((l - m + 2) * (l - m + 1) / ((2 * l + 1) * (2 * l + 3))) * table[m - 1, l + 1]
             table[m, l] = (lower + upper) * np.sqrt((2 * m + 1) / (2 * m))
         for n in range(m, size // 2 - 1):
-            for l in range(n + 1, size - n - 1):  # noqa: E741
+            for l in range(n + 1, size - n - 1):
                 before = steps[n - 1, m] * table[n - 1, l] if n > m else 0j
                 along = steps[l - 1, m] * table[n, l - 1] - steps[l, m] * table[n, l + 1]
                 table[n + 1, l] = (before + along) / steps[n, m]

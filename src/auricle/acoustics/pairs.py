@@ -84,7 +84,7 @@ def _integrate(
     orders: Ints,
     places: Floats,
     moments: Floats,
-    k: float,
+    k: Real,
     factors: Complexes,
 ) -> Complexes:
     """Each lane of a vector holds a pair, so that all follow the same rule at once."""

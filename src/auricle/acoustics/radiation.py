@@ -6,7 +6,7 @@ from auricle.acoustics.boundary import Boundary
 from auricle.acoustics.green import F, green
 from auricle.acoustics.quadrature import SIX_POINTS, THREE_POINTS
 from auricle.core import Complexes, Floats, Ints
-from auricle.kernels.compiled import columns, serial
+from auricle.kernels.compiled import Real, columns, serial
 
 FEW_POINTS_PHASE = 0.4  # k times a face's radius, up to which three points will do
 CHUNK = 1024  # sources that stay in the cache while all points pass
@@ -28,7 +28,7 @@ def radiated(boundary: Boundary, pressure: Complexes, patch: Ints, k: float, poi
 
 
 @serial
-def _sum(targets: Floats, sources: Floats, k: float) -> Complexes:
+def _sum(targets: Floats, sources: Floats, k: Real) -> Complexes:
     out = np.empty(len(targets), np.complex128)
     for i in range(len(targets)):
         x0, x1, x2 = targets[i, 0], targets[i, 1], targets[i, 2]

@@ -35,7 +35,7 @@ class Forecast:
 
 
 def solve(surface: Surface, patch: Ints, frequency: float, points: Floats, thorough: bool = False) -> Solution:
-    """The HRTF of a closed `surface` in mm, at a microphone that covers the faces `patch`, for sources at `points` in m.
+    """The HRTF at the faces `patch` of a closed `surface` in mm, for sources at `points` in metres.
 
     `thorough` allows three times the iterations.
     """
@@ -68,9 +68,9 @@ def wavenumber(frequency: float) -> float:
 
 
 def forecast(surface: Surface, frequency: float) -> Forecast:
-    """Roughly what one solve takes on one core, from fits to heads of 14k to 250k faces."""
+    """Roughly what one solve takes on one core, from fits to heads of 14k to 230k faces."""
     faces, waves = len(surface.faces), surface.area * (wavenumber(frequency) / (2 * np.pi)) ** 2
-    return Forecast(1.5e-4 * faces + 4e-3 * waves, 3e8 + 1.2e4 * faces + 2e5 * waves)
+    return Forecast(1.1e-4 * faces * (1 + waves / 550), 3.5e8 + faces * (8e3 + 2 * waves))
 
 
 @lru_cache(maxsize=2)

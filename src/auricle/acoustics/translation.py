@@ -10,7 +10,7 @@ import numpy as np
 
 from auricle.acoustics.green import F
 from auricle.core import Complexes, Floats, Ints
-from auricle.kernels.compiled import inlined, serial
+from auricle.kernels.compiled import Real, inlined, serial
 
 MOST_LANES = 64  # pairs worked at once, so that they stay in the cache
 
@@ -87,7 +87,7 @@ def _multiples(turns: Complexes, order: int) -> Floats:
 
 
 @serial
-def _spin(terms: Floats, angles: Floats, order: int, sign: float) -> None:
+def _spin(terms: Floats, angles: Floats, order: int, sign: Real) -> None:
     for n in range(order):
         for m in range(1, n + 1):
             cosines, sines = terms[n * n + m], terms[n * n + n + m]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from auricle.acoustics.boundary import CLOSE, Boundary
 from auricle.acoustics.translation import Family, families
@@ -59,7 +60,8 @@ class Tree:
 
     def _grow(self) -> None:
         box_of, cells = np.zeros(self._boundary.count, np.int64), np.zeros((1, 3), np.int64)
-        pairs, inherited = np.zeros((1, 2), np.int64), [[np.empty(0, np.int64)]]
+        pairs: Ints = np.zeros((1, 2), np.int64)
+        inherited = [[np.empty(0, np.int64)]]  # for each box, the vertices that act directly on it or its forebears
         parents = None
         for depth in range(DEPTH + 1):
             order = np.argsort(box_of, kind="stable")[(box_of < 0).sum() :]
@@ -90,7 +92,7 @@ class Tree:
 
     def _sort_pairs(
         self, depth: int, cells: Ints, box_of: Ints, counts: Ints, pairs: Ints
-    ) -> tuple[Level, np.ndarray, np.ndarray]:
+    ) -> tuple[Level, NDArray[np.bool_], NDArray[np.bool_]]:
         """The level, which of its pairs go through expansions, and which are direct. The rest are to be split."""
         mesh, side = self._boundary, self._side / 2**depth
         centres = self._corner + (cells + 0.5) * side

@@ -9,6 +9,8 @@ from auricle.core import Surface
 from auricle.mesh.distances import distances_within_rim
 from auricle.mesh.measures import fold_count
 
+FACING_REACH = 15  # in cells
+
 
 @dataclass(frozen=True)
 class FitQuality:
@@ -23,8 +25,10 @@ class FitQuality:
 
 def judge(source: Surface, deformed: Surface, target: Cells, converged: bool, scale: float = 1.0) -> FitQuality:
     """`scale` is how much alignment enlarged the target; errors are given at its own size."""
-    errors = distances_within_rim(target.centres, deformed) / scale
     cells = Cells.of(deformed, 2 * target.spacing)
+    # Scalp beyond the rim can lie nearest to the back of the helix, but that faces the other way.
+    within = cells.depths[target.nearest_in(cells, FACING_REACH * target.spacing)] > cells.spacing
+    errors = distances_within_rim(target.centres[within | ~within.any()], deformed) / scale
     coverage = float(np.average(cells.covered_by(target), weights=cells.areas))
     return FitQuality(
         float(errors.mean()), float(np.percentile(errors, 95)), coverage, fold_count(source, deformed), converged
