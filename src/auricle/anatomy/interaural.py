@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import igl
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.optimize import least_squares
+from scipy.optimize import approx_fprime, least_squares
 
 from auricle.anatomy.pinnae import REACH, find_pinnae
 from auricle.core import Floats, InputError, Surface, Transform
@@ -97,7 +97,7 @@ def _nose_elevation(head: Surface) -> float | None:
     """In degrees: where the face's profile stands proudest of its smoothed self."""
     step, offsets = 0.25, np.linspace(-8, 8, 9)
     elevations = np.arange(-55, 45, step)
-    origins = np.outer(np.repeat(offsets, len(elevations)), (0, 1, 0))
+    origins = np.outer(np.repeat(offsets, len(elevations)), np.array([0.0, 1.0, 0.0]))
     lengths = ray_lengths(origins, np.tile(_in_median_plane(elevations), (len(offsets), 1)), head)
     profile = np.minimum(lengths.reshape(len(offsets), -1).max(axis=0), 160)  # a low ray may run on into the chest
     proud = gaussian_filter1d(profile, 1.5 / step) - gaussian_filter1d(profile, 10 / step)
@@ -129,6 +129,7 @@ def _symmetry(head: Surface, ear: Transform) -> Transform:
         _, faces, feet = tree.squared_distance(vertices, all_faces, mirrored)
         return np.einsum("nd,nd->n", mirrored - feet, head.face_normals[faces])
 
-    # A pinna may be turned well off its head's axis, and a head is round enough for false minima.
-    fits = [least_squares(gaps, (turn, 0, 0), loss="soft_l1", ftol=1e-4, max_nfev=25) for turn in (-25, 0, 25)]
-    return reflection(min(fits, key=lambda fit: fit.cost).x)
+    def slopes(plane: Floats) -> Floats:
+        return approx_fprime(plane, gaps, 0.3)  # a tiny step would measure the jumps from face to face
+
+    return reflection(least_squares(gaps, (5.0, 0.0, 0.0), slopes, loss="soft_l1", ftol=1e-3).x)

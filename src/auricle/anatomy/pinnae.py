@@ -37,12 +37,12 @@ def find_pinnae(head: Surface) -> dict[Side, Transform]:
     for _ in range(CANDIDATES):
         if len(seeds) == 0:
             break
-        centre = seed = seeds[folds.argmax()]
+        centre, fold = seeds[folds.argmax()], folds.max()
+        elsewhere = np.linalg.norm(seeds - centre, axis=1) > REACH
+        seeds, folds = seeds[elsewhere], folds[elsewhere]
         for _ in range(3):
             near = tree.query_ball_point(centre, 0.8 * CROP)
             centre = np.average(points[near], axis=0, weights=masses[near])
-        elsewhere = np.linalg.norm(seeds - seed, axis=1) > REACH
-        seeds, folds = seeds[elsewhere], folds[elsewhere]
         crop = np.linalg.norm(head.face_centres - centre, axis=1) < CROP
         if not crop.any():
             continue
@@ -53,6 +53,7 @@ def find_pinnae(head: Surface) -> dict[Side, Transform]:
             if _are_a_pair(pose, other):
                 return {ear.side: ear.transform.inverse() for ear in (pose, other)}
         found.append(pose)
+        seeds, folds = seeds[folds > fold / 10], folds[folds > fold / 10]  # its fellow folds about as much
     best = max(found, key=lambda pose: pose.likeness, default=None)
     return {best.side: best.transform.inverse()} if best else {}
 

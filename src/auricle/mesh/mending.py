@@ -104,8 +104,8 @@ def _tangled(surface: Surface) -> Mask:
 def _untangled(surface: Surface) -> Surface:
     """Cut away faces until every vertex has one fan, and drop the shreds that this sets loose."""
     while (tangled := _tangled(surface)).any():
-        kept = ~tangled[surface.faces].any(axis=1)
-        if not kept.any():
+        kept = np.flatnonzero(~tangled[surface.faces].any(axis=1))
+        if len(kept) == 0:
             raise InputError(f"its faces do not join into a skin, as at {place(surface.vertices[tangled][0])}")
         surface = surface.subset(kept)
     pieces = component_labels(len(surface.faces), face_neighbours(surface.faces))
@@ -143,7 +143,8 @@ def _slivers(surface: Surface) -> Ints:
 
 
 def _without_local_flaws(original: Surface) -> tuple[Surface, list[str]]:
-    surface, found = original, {}
+    surface = original
+    found: dict[str, Floats] = {}
     best: tuple[Surface, Floats] | None = None  # the last mesh whose only flaws were slivers
     for attempt in range(ROUNDS):
         crossing = crossing_faces(surface)
@@ -175,8 +176,8 @@ def _without_local_flaws(original: Surface) -> tuple[Surface, list[str]]:
 
 def _patched(surface: Surface, cut: Mask, original: Surface) -> Surface | None:
     """Without these vertices and closed again; None if that is not the shape of the original."""
-    kept = ~cut[surface.faces].any(axis=1)
-    if kept.mean() < 0.5:
+    kept = np.flatnonzero(~cut[surface.faces].any(axis=1))
+    if len(kept) < len(surface.faces) / 2:
         return None
     opened = _untangled(surface.subset(kept))
     loops = rims(opened.faces)

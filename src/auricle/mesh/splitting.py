@@ -9,7 +9,7 @@ from auricle.mesh.places import faces_around
 from auricle.mesh.topology import half_edges, twin_half_edges
 
 Sizes = Callable[[Floats], Floats]  # an edge length for each of (n, 3) points
-SNAP = 0.35  # of an edge: a cut nearer than this to a vertex would leave a sliver
+SNAP = 0.3  # of an edge: a cut nearer than this to a vertex would leave a sliver
 
 
 def edge_lengths(surface: Surface) -> Floats:
@@ -33,7 +33,9 @@ def bisected(surface: Surface, longest: Sizes) -> Surface:
 
 def with_disc(surface: Surface, centre: Floats, radius: float) -> tuple[Surface, Ints]:
     """The surface with edges along the circle about one of its points, and the faces within that circle."""
-    surface = bisected(surface, lambda points: np.maximum(radius, np.linalg.norm(points - centre, axis=1) - radius))
+    surface = bisected(
+        surface, lambda points: np.maximum(0.8 * radius, np.linalg.norm(points - centre, axis=1) - radius)
+    )
     on_circle = np.zeros(len(surface.vertices), dtype=bool)
     vertices = np.array(surface.vertices)
     _, ends, shares, cuts = _crossings(surface, centre, radius, on_circle)

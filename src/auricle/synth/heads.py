@@ -84,7 +84,7 @@ def _skin(torso: bool) -> Surface:
         np.concatenate([first, ticks, np.arange(ticks[-1] + COARSE, end + COARSE, COARSE)])
         for first, ticks, end in zip(before, fine, high, strict=True)
     )
-    distance = _bare(*np.ix_(x, y, z), torso)
+    distance = _bare(x[:, None, None], y[:, None], z, torso)
     box = tuple(slice(len(first), len(first) + len(ticks)) for first, ticks in zip(before, fine, strict=True))
     ear = with_pinna(Clay(distance[box].astype(np.float32), EAR_LOW, FINE)).distance
     rimless = (slice(2, -2),) * 3  # softening bends the skin where the box ends

@@ -34,7 +34,7 @@ SPEED_OF_SOUND = 343e3
 PATCH_RADIUS = 1.0
 NEAR_SKIN, FAR_FROM_SKIN = 2.0, 10.0  # for a given point: worth a remark, and refused
 
-PINNA_EDGE = 1.1
+PINNA_EDGE = 1.0
 SHORTEST_EDGE = 0.6  # in tight curves
 PINNA_TURN = 0.4  # radians that the skin may turn along an edge
 LONGEST_EDGE = 12.0
@@ -129,6 +129,8 @@ def _prepared(
             remarks += _on_coarseness(surface, microphone, ear, frequency)
         else:
             mesh = _graded(surface, foot, wavelength, refinement) if remesh == "graded" else surface
+            if remesh == "uniform":
+                remarks += _on_blunted_pinna(sound.surface, mesh, foot, ear)
             microphone = nearest(foot[None], mesh)[2][0]
             mesh, patch = with_disc(mesh, microphone, PATCH_RADIUS)
             if len(crossing_faces(mesh)):
@@ -186,6 +188,13 @@ def _graded(surface: Surface, microphone: Floats, wavelength: float, refinement:
         return np.minimum(edges / refinement, longest)
 
     return checked_remesh(surface, sizes, min(SHORTEST_EDGE / refinement, longest / 2), TOLERANCE / refinement**2)
+
+
+def _on_blunted_pinna(original: Surface, mesh: Surface, microphone: Floats, ear: Ear) -> Iterator[str]:
+    near = original.vertices[np.linalg.norm(original.vertices - microphone, axis=1) < REACH]
+    moved = nearest(np.vstack([microphone, near]), mesh)[0].max()
+    if moved > PINNA_EDGE:
+        yield f"even edges moved the {ear} pinna by up to {moved:.1f} mm; graded remeshing keeps it closer"
 
 
 def _on_coarseness(surface: Surface, microphone: Floats, ear: Ear, frequency: float) -> Iterator[str]:
