@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from auricle.workflows.match import match
     from auricle.workflows.shapes import sample, shape
     from auricle.workflows.synth import synth_ears
+    from auricle.workflows.synth_head import synth_head
 
     __version__: str
 
@@ -54,6 +55,7 @@ __all__ = [
     "simulate_hrtf",
     "spectral_difference",
     "synth_ears",
+    "synth_head",
     "write_sofa",
     "write_surface",
 ]
@@ -77,6 +79,7 @@ _HOMES = {
     "workflows.match": ("match",),
     "workflows.shapes": ("sample", "shape"),
     "workflows.synth": ("synth_ears",),
+    "workflows.synth_head": ("synth_head",),
 }
 
 

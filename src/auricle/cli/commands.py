@@ -223,3 +223,15 @@ def ears(
     with progress_shown() as progress:
         made = auricle.synth_ears(out or folder, people=people, seed=seed, progress=progress)
     say(f"Wrote {len(made)} made-up ears, and the truth about them, to {out or folder}")
+
+
+@synth.command()
+def head(
+    out: Annotated[Path, opt.path_option("-o", "--out", metavar="FILE", help="The mesh to write.")],
+    seed: opt.Seed = 0,
+    torso: Annotated[bool, Option(help="Give it a neck and shoulders.")] = True,
+) -> None:
+    """Make up a watertight head and torso that wear made-up ears."""
+    made = auricle.synth_head(out, seed=seed, torso=torso)
+    left, right = (",".join(f"{round(value, 2) + 0.0:g}" for value in point) for point in (made.left, made.right))
+    say(f"Wrote {out}, in mm. Its microphones are at --left {left} --right {right}")
