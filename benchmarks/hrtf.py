@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import igl
 import numcalc
 import numpy as np
 from processes import run_command, timed, watched
@@ -17,7 +18,7 @@ from auricle.acoustics.directions import to_spherical
 from auricle.acoustics.hrtf import EARS, Hrtf
 from auricle.acoustics.interpolation import decibels_apart
 from auricle.io.sofa import read_sofa
-from auricle.workflows.head import prepare_head
+from auricle.mesh.grading import checked_remesh
 
 CORES = 2
 GRADED = "tub_gradedL.ply"
@@ -168,14 +169,13 @@ def large(bench: Bench) -> None:
     name = "P067_torso_gradedL.ply"
     point, path = bench.microphones[name]["point_mm"], bench.scratch / "uniform.ply"
 
-    def uniform(refinement: float) -> auricle.Surface:
-        head = prepare_head(bench.heads / name, left=point, remesh="uniform", max_frequency=16e3, refinement=refinement)
-        return head.ears[0].surface
-
-    refinement, first = 1.05 * np.sqrt(LARGE_FACES / len(uniform(1).faces)), None
+    body, first = auricle.read_surface(bench.heads / name), None
+    edge = np.sqrt(body.area / (LARGE_FACES / 4) / (np.sqrt(3) / 4))
+    quarter = checked_remesh(body, lambda points: np.full(len(points), edge), edge / 3, edge / 8)
+    whole = auricle.Surface(*igl.upsample(np.array(quarter.vertices), np.array(quarter.faces)))
     # The quarter is solved at the same frequency, and with the same number of edges to a wavelength.
-    for share, frequencies in ((1, [16000]), (0.5, [16000, 8000])):
-        auricle.write_surface(path, surface := uniform(share * refinement))
+    for surface, frequencies in ((whole, [16000]), (quarter, [16000, 8000])):
+        auricle.write_surface(path, surface)
         for frequency in frequencies:
             options = "--no-remesh", f"--left={commas(point)}", "--frequencies", frequency
             _, seconds, gigabytes = bench.run(path, *options, workers=1)
