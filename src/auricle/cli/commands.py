@@ -11,8 +11,8 @@ from typer import BadParameter, Exit, Option, Typer
 import auricle
 from auricle.cli import options as opt
 from auricle.cli import summaries
-from auricle.cli.hrtf import hrtf
 from auricle.cli.compare import compare
+from auricle.cli.hrtf import hrtf
 from auricle.cli.progress import progress_shown
 from auricle.cli.summaries import counted
 from auricle.cli.text import note, say
