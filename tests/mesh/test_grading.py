@@ -4,7 +4,7 @@ from references import sphere
 from solids import assert_solid
 
 from auricle.core import InputError
-from auricle.mesh.grading import checked, curve_radii
+from auricle.mesh.grading import checked, curve_radii, straddling
 from auricle.mesh.places import nearest
 from auricle.mesh.splitting import bisected, edge_lengths, with_disc
 
@@ -39,3 +39,10 @@ def test_curve_radii_of_a_sphere():
 def test_a_new_mesh_that_left_the_old_is_refused():
     with pytest.raises(InputError, match=r"has moved by 4\.\d mm"):
         checked(sphere(36), sphere(40), five)
+
+
+def test_straddling_takes_the_bias_out_of_chords():
+    fine, coarse = sphere(20, 8000), sphere(20, 200)
+    volumes = [np.vdot(each.face_centres, each.area_vectors) / 3 for each in (fine, coarse, straddling(coarse, fine))]
+    assert volumes[1] < 0.98 * volumes[0]
+    assert volumes[2] == pytest.approx(volumes[0], rel=0.002)

@@ -13,7 +13,7 @@ from auricle.cli.main import main
 from auricle.core import AuricleError, InputError, Transform
 from auricle.mesh.splitting import edge_lengths
 from auricle.report.microphones import MARK, write_microphone_picture
-from auricle.workflows.head import prepare_head
+from auricle.workflows.head import PINNA_EDGE, prepare_head
 
 BALL = sphere(87.5, 2562)
 POLE = (0, 87.5, 0)
@@ -82,7 +82,7 @@ def test_refinement_halves_the_edges_and_keeps_the_patch():
     ears = [prepare_head(BALL, left=POLE, max_frequency=8000, refinement=r).ears[0] for r in (1, 2)]
     for refinement, ear in enumerate(ears, 1):
         far = ear.surface.face_centres[:, 1] < 50
-        assert mean_edge(ear.surface, far) == pytest.approx(343 / 8 / 5 / refinement, rel=0.15)
+        assert mean_edge(ear.surface, far) == pytest.approx(343 / 8 / 4 / refinement, rel=0.15)
         assert ear.surface.face_areas[ear.patch].sum() == pytest.approx(np.pi, rel=0.1)
 
 
@@ -116,7 +116,7 @@ def test_a_head_cut_at_the_neck_in_any_pose_and_unit(head, tmp_path):
         assert np.linalg.norm(back.apply(truth) - ear.microphone) < 1.5
         assert np.linalg.norm(ear.surface.subset(ear.patch).centroid - ear.microphone) < 0.2
         away = np.linalg.norm(ear.surface.face_centres - ear.microphone, axis=1)
-        assert 0.7 < mean_edge(ear.surface, away < 15) < 1.3
+        assert 0.7 < mean_edge(ear.surface, away < 15) / PINNA_EDGE < 1.3
         assert mean_edge(ear.surface, away > 80) == pytest.approx(343 / 10 / 5, rel=0.2)
         pinna = back.apply(scan.vertices[np.linalg.norm(scan.vertices - truth, axis=1) < 35])
         assert np.quantile(closest(pinna, ear.surface)[0], 0.95) < 0.15

@@ -14,6 +14,7 @@ AIM = 1.35  # Mmg's edges come out this much shorter, on average, than it is ask
 GROWTH = 1.6  # from one edge to the next
 LONGEST = 1.6  # times the length asked for
 STRAY = 0.5  # of the local edge length: how far the new surface may lie from the old
+STRADDLING_ROUNDS = 3
 RETRIES = (1.0, 0.7, 0.45)  # of the tolerance and the shortest edge: a closer mesh is less apt to cross itself
 
 
@@ -44,10 +45,28 @@ def checked_remesh(surface: Surface, sizes: Sizes, shortest: float, tolerance: f
             if not coarse:
                 break
         try:
-            return checked(result, surface, sizes)
+            return checked(straddling(result, surface), surface, sizes)
         except InputError as error:
             fault = error
     raise remeshing_failed(fault)
+
+
+def straddling(mesh: Surface, original: Surface) -> Surface:
+    """Move the vertices so that the faces, and not their corners, lie on the original on average.
+
+    Chords cut every curve short, which fills a concha in a little and so raises its resonances.
+    """
+    places, corners = np.full((3, 3), 1 / 6) + np.eye(3) / 2, mesh.faces.ravel()
+    for _ in range(STRADDLING_ROUNDS):
+        points = places @ mesh.vertices[mesh.faces]
+        _, faces, feet = nearest(points.reshape(-1, 3), original)
+        gaps = np.einsum("fpd,fd->fp", feet.reshape(points.shape) - points, mesh.face_normals)
+        alike = np.einsum("fpd,fd->fp", original.face_normals[faces.reshape(-1, 3)], mesh.face_normals) > 0.5
+        limits = edge_lengths(mesh).min(axis=1, keepdims=True) / 5  # or a small face could turn over
+        moves = (np.clip(gaps * alike, -limits, limits) @ places) * mesh.face_areas[:, None]
+        lifts = np.bincount(corners, moves.ravel()) / np.bincount(corners, np.repeat(mesh.face_areas, 3))
+        mesh = mesh.with_vertices(mesh.vertices + lifts[:, None] * vertex_normals(mesh))
+    return mesh
 
 
 def remeshing_failed(fault: InputError) -> InputError:

@@ -34,13 +34,13 @@ SPEED_OF_SOUND = 343e3
 PATCH_RADIUS = 1.0
 NEAR_SKIN, FAR_FROM_SKIN = 2.0, 10.0  # for a given point: worth a remark, and refused
 
-PINNA_EDGE = 1.0
+PINNA_EDGE = 1.2
 SHORTEST_EDGE = 0.6  # in tight curves
 PINNA_TURN = 0.4  # radians that the skin may turn along an edge
 LONGEST_EDGE = 12.0
 EDGE_GROWTH = 0.3  # per millimetre from the pinna
-TOLERANCE = 0.35  # between a triangle and the curved skin, anywhere
-GRADED_PER_WAVELENGTH = 5
+TOLERANCE = 0.6  # between a triangle and the curved skin, anywhere
+GRADED_PER_WAVELENGTH = 4
 UNIFORM_PER_WAVELENGTH = 6
 NEEDED_NEAR_EAR, NEEDED_ELSEWHERE = 6, 3  # edges per wavelength, in a mesh that is solved as given
 
