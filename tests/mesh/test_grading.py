@@ -20,6 +20,18 @@ def test_bisecting_keeps_the_shape():
     assert assert_solid(fine) == pytest.approx(assert_solid(coarse), rel=1e-12)
 
 
+def test_bisecting_one_place_looks_at_the_rest_only_once():
+    ball, asked = sphere(40, 5000), []
+
+    def sizes(points):
+        asked.append(len(points))
+        return 0.3 + np.linalg.norm(points - ball.vertices[0], axis=1) + 10 * (points @ ball.vertices[0] < 1500)
+
+    fine = bisected(ball, sizes)
+    assert len(asked) > 4 and sum(asked[1:]) < asked[0]
+    assert len(bisected(fine, sizes).faces) == len(fine.faces)
+
+
 @pytest.mark.parametrize("count", [60, 700, 20_000])
 def test_a_disc_does_not_depend_on_the_meshing(count):
     ball = sphere(20, count)

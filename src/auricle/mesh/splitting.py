@@ -20,15 +20,20 @@ def edge_lengths(surface: Surface) -> Floats:
 
 def bisected(surface: Surface, longest: Sizes) -> Surface:
     """Halve edges, the longest first, until none is longer than is allowed at its middle. A rim stays as it is."""
+    unsettled = np.arange(len(surface.faces))  # a face with no long edge never changes, and is not looked at again
     while True:
-        twins = twin_half_edges(surface.faces)
-        middles = surface.vertices[half_edges(surface.faces)[twins[:, 0]]].mean(axis=1)
-        lengths = edge_lengths(surface).ravel()[twins[:, 0]]
+        faces = surface.faces[unsettled]
+        twins = twin_half_edges(faces)
+        start, end = surface.vertices[half_edges(faces)[twins[:, 0]].T]
+        middles, lengths = (start + end) / 2, np.linalg.norm(end - start, axis=1)
         long = np.flatnonzero(lengths > longest(middles))
         if len(long) == 0:
             return surface
         long = long[np.argsort(-lengths[long], kind="stable")]
-        surface = _split(surface, twins[long], middles[long])
+        face, corner = np.divmod(twins[long], 3)
+        finer = _split(surface, 3 * unsettled[face] + corner, middles[long])
+        unsettled = np.append(unsettled[np.unique(face)], np.arange(len(surface.faces), len(finer.faces)))
+        surface = finer
 
 
 def with_disc(surface: Surface, centre: Floats, radius: float) -> tuple[Surface, Ints]:
