@@ -48,7 +48,9 @@ def checked_remesh(surface: Surface, sizes: Sizes, shortest: float, tolerance: f
             return checked(straddling(result, surface), surface, sizes)
         except InputError as error:
             fault = error
-    raise remeshing_failed(fault)
+    raise InputError(
+        f"no sound mesh could be made of it (in the last try, {fault}); smooth it there, or use --no-remesh"
+    )
 
 
 def straddling(mesh: Surface, original: Surface) -> Surface:
@@ -67,12 +69,6 @@ def straddling(mesh: Surface, original: Surface) -> Surface:
         lifts = np.bincount(corners, moves.ravel()) / np.bincount(corners, np.repeat(mesh.face_areas, 3))
         mesh = mesh.with_vertices(mesh.vertices + lifts[:, None] * vertex_normals(mesh))
     return mesh
-
-
-def remeshing_failed(fault: InputError) -> InputError:
-    return InputError(
-        f"no sound mesh could be made of it (in the last try, {fault}); smooth it there, or use --no-remesh"
-    )
 
 
 def checked(result: Surface, original: Surface, sizes: Sizes) -> Surface:
