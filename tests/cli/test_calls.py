@@ -3,7 +3,7 @@
 import errno
 import inspect
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,15 +11,11 @@ import pytest
 
 import auricle
 
-MATCH_FLAGS = (
-    "--kernel-width 7 --kernel gaussian --gamma 0.001 --data-term varifolds "
-    "--control-spacing 0 --cell-spacing 0.2 --iterations 5"
-)
+MATCH_FLAGS = "--kernel-width 7 --kernel gaussian --gamma 0.001 --control-spacing 0 --cell-spacing 0.2 --iterations 5"
 MATCH_OPTIONS = auricle.MatchOptions(
     kernel_width=7,
     kernel="gaussian",
     gamma=0.001,
-    data_term="varifolds",
     control_spacing=0,
     cell_spacing=0.2,
     iterations=5,
@@ -67,8 +63,8 @@ def failing(monkeypatch):
         ("fit a -o m --workers 3", {"workers": 3}),
         ("match a b -o c.ply", {"source": Path("a"), "target": Path("b"), "align": True}),
         (
-            f"match a b -o c.PLY --no-align --unit m {MATCH_FLAGS}",
-            {"align": False, "unit": "m", "options": MATCH_OPTIONS},
+            f"match a b -o c.PLY --no-align --unit m --data-term varifolds {MATCH_FLAGS}",
+            {"align": False, "unit": "m", "options": replace(MATCH_OPTIONS, data_term="varifolds")},
         ),
         ("project m a -o p --table t.csv --unit m --workers 3", {"table": Path("t.csv"), "unit": "m", "workers": 3}),
         ("demo d --workers 3", {"out": Path("d"), "people": 6, "workers": 3}),
@@ -88,6 +84,7 @@ def test_options_reach_the_library(run, failing, call, expected):
         ("check", "PATH"),
         ("check a --unit inch", "inch"),
         ("fit a", "--out"),
+        ("fit a -o m --data-term varifolds", "--data-term"),
         ("fit a -o m --method tps", "tps"),
         ("fit a -o m --workers 0", "--workers"),
         ("fit a -o m --kernel-width 0", "kernel width"),
@@ -155,6 +152,9 @@ def test_version(run):
 def test_help_offers_every_match_option_with_the_librarys_default(run, command):
     text = " ".join(run(command, "--help").out.split())
     for field in fields(auricle.MatchOptions):
+        if (command, field.name) == ("fit", "data_term"):
+            assert "--data-term" not in text
+            continue
         stated = re.search(rf"--{field.name.replace('_', '-')} .*?\[default: ([^] ]+)", text)[1]
         default = auricle.MatchOptions().width if field.name == "kernel_width" else field.default
         assert type(default)(stated) == default
