@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
+from auricle.acoustics import solver
 from auricle.anatomy.interaural import find_interaural
 from auricle.anatomy.pinnae import CELL, REACH, pinna_points
 from auricle.core import Floats, InputError, Ints, Surface, Transform, read_only
@@ -30,7 +31,7 @@ Remeshing = Literal["graded", "uniform"] | None
 HEAD = SizeRange("a head", 200, 1200)
 STATED_HEAD = SizeRange("a head or a whole body", 40, 3000)  # with --unit, an odd size is only a remark
 MOST_FACES = 3_000_000  # in a file, or after remeshing
-SPEED_OF_SOUND = 343e3
+SPEED_OF_SOUND = 1000 * solver.SPEED_OF_SOUND
 PATCH_RADIUS = 1.0
 NEAR_SKIN, FAR_FROM_SKIN = 2.0, 10.0  # for a given point: worth a remark, and refused
 
