@@ -1,4 +1,4 @@
-"""Times `auricle hrtf` beside Mesh2HRTF's NumCalc, and measures its accuracy on real heads. See docs/sweep.md."""
+"""Times `auricle hrtf` beside Mesh2HRTF's NumCalc, and measures its accuracy on real heads. See docs/benchmarks.md."""
 
 import argparse
 import json
