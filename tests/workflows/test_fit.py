@@ -10,7 +10,7 @@ import auricle
 from auricle import Transform
 from auricle.io.scans import Scan
 from auricle.io.tables import read_table
-from auricle.synth.ears import typical_ear
+from auricle.synth.ears import draw_ears, typical_ear
 
 
 def test_sides_surfaces_and_places_are_found(made_up, clean_fit):
@@ -50,8 +50,9 @@ def test_a_scan_projected_alone_or_in_a_batch_has_the_scores_of_the_fit(clean_fi
         assert np.linalg.norm(found.scores - clean_fit.scans[1].scores) < 0.02 * np.linalg.norm(found.scores)
 
 
-def test_one_ear_cropped_at_two_radii_has_one_pose_and_nearly_the_same_scores(made_up, clean_fit):
-    ear = made_up[2]
+def test_one_ear_cropped_at_two_radii_has_one_pose_and_nearly_the_same_scores(clean_fit):
+    # A new ear: for one of its own scans, a small model's last modes also hold the noise of that very fit.
+    ear = list(draw_ears(4, seed=1, edge_mm=1.5))[6]
     crops = [cropped(ear.surface, ear.points.mean(axis=0), radius) for radius in (33, 50)]
     assert crops[0].area < 0.85 * crops[1].area
     tight, wide = auricle.project(clean_fit.model, [Scan(str(n), crop) for n, crop in enumerate(crops)])
