@@ -6,6 +6,7 @@ import numpy as np
 
 from auricle.acoustics.interpolation import decibels_apart, interpolate
 from auricle.core import Complexes, Floats
+from auricle.mesh.orientation import even_directions
 
 FIRST_SPACING_HZ = 900.0
 FEWEST_FIRST = 8
@@ -79,10 +80,7 @@ def first_frequencies(grid: Floats) -> Floats:
 
 def probe_directions() -> Floats:
     """Unit vectors on an even spiral, to add to those wanted: a few directions alone cannot pin the poles down."""
-    steps = np.arange(PROBES) + 0.5
-    heights, angles = 1 - 2 * steps / PROBES, np.pi * (1 + np.sqrt(5)) * steps
-    radii = np.sqrt(1 - heights**2)
-    return np.column_stack([radii * np.cos(angles), radii * np.sin(angles), heights])
+    return even_directions(PROBES)
 
 
 def likely_solves(grid: Floats, extent_m: float) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.core import Floats, InputError, Ints, Surface
+from auricle.core import Floats, InputError, Ints, Surface, summed_by
 from auricle.mesh.orientation import inward_faces, reverse_faces
 from auricle.mesh.parts import diagonal, part_labels
 
@@ -102,8 +102,7 @@ def _debris(surface: Surface, parts: Ints) -> NDArray[np.bool_]:
     debris = areas < DEBRIS_SHARE * areas[main]
     # In a surface shattered into many pieces, none is the place to measure distance from.
     if (~debris).sum() > 1 and areas[main] > areas.sum() / 2:
-        moments = [np.bincount(parts, surface.face_areas * axis) for axis in surface.face_centres.T]
-        centroids = np.column_stack(moments) / areas[:, None]
+        centroids = summed_by(parts, surface.face_areas[:, None] * surface.face_centres) / areas[:, None]
         distances = np.linalg.norm(centroids - centroids[main], axis=1)
         far = distances > FAR_DIAGONALS * diagonal(surface.subset(parts == main))
         debris |= far & (areas < FAR_DEBRIS_SHARE * areas[main])

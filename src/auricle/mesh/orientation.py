@@ -82,7 +82,7 @@ def _plane_votes(sheet: Surface, on_rim: NDArray[np.bool_]) -> Floats:
 
     A plane that lands on the rim could have come from either side, and has no vote.
     """
-    directions = _even_directions(PLANE_COUNT)
+    directions = even_directions(PLANE_COUNT)
     offsets = sheet.face_centres - sheet.face_centres[0]
     points = np.ascontiguousarray((offsets / np.abs(offsets).max()).T, dtype=np.float32)
     touched = np.array([(direction @ points).argmax() for direction in directions.astype(np.float32)])
@@ -108,7 +108,7 @@ def _exposure(sheet: Surface) -> float:
     for count in RAY_COUNTS:
         starts = np.searchsorted(np.cumsum(sheet.face_areas), (np.arange(count) + 0.5) / count * sheet.area)
         origins, normals = vertices[faces[starts]].mean(axis=1), sheet.face_normals[starts]
-        lines = np.random.default_rng(0).permutation(_even_directions(count))
+        lines = np.random.default_rng(0).permutation(even_directions(count))
         front, back = blocked(origins, normals, lines), blocked(origins, -normals, lines)
         exposure = (back - front) / (back + front) if back + front else 0.0
         if abs(exposure) >= CLEAR_EXPOSURE:
@@ -116,7 +116,7 @@ def _exposure(sheet: Surface) -> float:
     return exposure
 
 
-def _even_directions(count: int) -> Floats:
+def even_directions(count: int) -> Floats:
     """Unit vectors on a Fibonacci spiral."""
     steps = np.arange(count) + 0.5
     height, angle = 1 - 2 * steps / count, np.pi * (1 + np.sqrt(5)) * steps

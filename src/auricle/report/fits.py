@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-import igl
 import numpy as np
 
 from auricle.core import Floats, Ints, Surface, Transform
 from auricle.io.meshes import read_surface
+from auricle.mesh.places import nearest
 from auricle.mesh.topology import boundary_edges
 from auricle.report.page import Section
 from auricle.report.palette import colours_of
@@ -45,7 +45,5 @@ def _distances(points: Floats, surface: Surface, rim: Ints, voxel: float) -> Flo
     """To the surface, or NaN for a point beyond its rim."""
     keys = np.floor(points / voxel).astype(np.int64) @ [1 << 40, 1 << 20, 1]
     _, chosen, voxel_of = np.unique(keys, return_index=True, return_inverse=True)
-    squared, face, _ = igl.point_mesh_squared_distance(
-        points[chosen], np.array(surface.vertices), np.array(surface.faces)
-    )
-    return np.where(np.isin(surface.faces[face], rim).any(axis=1), np.nan, np.sqrt(squared))[voxel_of]
+    distances, face, _ = nearest(points[chosen], surface)
+    return np.where(np.isin(surface.faces[face], rim).any(axis=1), np.nan, distances)[voxel_of]

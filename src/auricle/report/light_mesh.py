@@ -3,7 +3,7 @@
 import numpy as np
 
 from auricle.align.cells import oriented
-from auricle.core import Surface
+from auricle.core import Surface, summed_by
 from auricle.kernels.spread import spread
 from auricle.mesh.measures import vertex_normals
 from auricle.mesh.topology import boundary_edges
@@ -20,7 +20,7 @@ def lightened(surface: Surface, vertex_count: int) -> Surface:
     _, cluster = spread(oriented(surface.vertices, vertex_normals(surface), spacing), spacing)
     weights = np.ones(len(cluster))
     weights[boundary_edges(surface.faces)] = 1e6  # a cluster at the rim stays on it, or the rim would be ragged
-    sums = np.column_stack([np.bincount(cluster, weights * axis) for axis in surface.vertices.T])
+    sums = summed_by(cluster, weights[:, None] * surface.vertices)
     faces = cluster[surface.faces]
     merged = Surface(sums / np.bincount(cluster, weights)[:, None], faces)
     return merged.subset((faces != np.roll(faces, 1, axis=1)).all(axis=1))

@@ -6,7 +6,7 @@ import numpy as np
 
 from auricle.align.cells import Cells, oriented
 from auricle.align.dissimilarity import dissimilarity
-from auricle.core import AuricleError, Floats, Surface, Transform
+from auricle.core import AuricleError, Floats, Surface, Transform, summed_by
 from auricle.kernels.spread import spread
 from auricle.lddmm.space import Morph
 from auricle.model.shape_model import ShapeModel
@@ -55,7 +55,7 @@ class ModeShapes:
 
     def _cells(self, shape: Surface) -> Cells:
         def summed(values: Floats) -> Floats:
-            return np.column_stack([np.bincount(self.patch_of, axis) for axis in values.T])
+            return summed_by(self.patch_of, values)
 
         areas = shape.face_areas[:, None] + 1e-12
         centres = summed(shape.face_centres * areas) / summed(areas)

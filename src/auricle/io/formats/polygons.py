@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auricle.core import Floats, InputError, Ints, Surface
+from auricle.core import Floats, InputError, Ints, Surface, summed_by
 
 
 def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, strips: ArrayLike = False) -> Surface:
@@ -30,7 +30,7 @@ def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, s
     surface = Surface(np.asarray(vertices), faces)
 
     # A fan folds over itself where a polygon is concave.
-    normals: Floats = np.column_stack([np.bincount(cell, axis) for axis in surface.area_vectors.T])
+    normals = summed_by(cell, surface.area_vectors)
     folded = (np.einsum("ij,ij->i", surface.area_vectors, normals[cell]) < 0) & ~in_strip
     for concave in np.unique(cell[folded]):
         ring = corners[first_corner[concave] :][: sizes[concave]]
