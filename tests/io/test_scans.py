@@ -4,7 +4,7 @@ from scan_shapes import assert_same, crown, cube, joined
 from auricle.core import InputError, Transform
 from auricle.io.meshes import write_surface
 from auricle.io.scans import find_scans, read_scan, read_scans
-from auricle.io.units import SizeRange
+from auricle.io.units import EAR, SizeRange
 
 
 def touch(folder, *names):
@@ -60,11 +60,15 @@ def test_unit_winding_and_far_debris_make_no_difference(tmp_path, unit, mm_per_u
 
 def test_an_odd_size_needs_a_stated_unit(tmp_path):
     path = tmp_path / "head.ply"
-    write_surface(path, Transform.of(5).apply(crown()))
+    write_surface(path, Transform.of(20).apply(crown()))
     with pytest.raises(InputError, match=r"head\.ply: .*--unit"):
         read_scan(path)
-    assert "odd for an ear" in read_scan(path, "mm").remarks[0]
-    assert read_scan(path, expected=SizeRange("a head", 200, 1200)).unit == "mm"
+    assert "odd for a head" in read_scan(path, "mm").remarks[0]
+    write_surface(path, Transform.of(5).apply(crown()))
+    assert (read_scan(path).unit, read_scan(path).remarks) == ("mm", ())
+    with pytest.raises(InputError, match=r"head\.ply: .*--unit"):
+        read_scan(path, expected=EAR)
+    assert "odd for an ear" in read_scan(path, "mm", expected=EAR).remarks[0]
     with pytest.raises(InputError, match="in mm and cm"):
         read_scan(path, expected=SizeRange("anything", 1, 1e4))
     with pytest.raises(InputError, match="not 'inch'"):

@@ -21,7 +21,7 @@ def test_bad_files_do_not_stop_the_others(tmp_path):
 
 def test_oddities_are_only_remarks(tmp_path):
     holed = crown().subset(np.arange(392) != 100)
-    write_surface(tmp_path / "odd.ply", Transform.of(10).apply(joined(holed, cube(15, 20).flipped())))
+    write_surface(tmp_path / "odd.ply", Transform.of(20).apply(joined(holed, cube(15, 20).flipped())))
     (result,) = check(tmp_path)
     assert result.usable
     assert result.unit is None

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-import igl
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.optimize import approx_fprime, least_squares
 
-from auricle.anatomy.pinnae import REACH, find_pinnae
+from auricle.anatomy.pinnae import find_pinnae
+from auricle.anatomy.symmetry import find_symmetry
 from auricle.core import Floats, InputError, Surface, Transform
-from auricle.mesh.measures import sample_faces
 from auricle.mesh.places import inside, nearest, ray_lengths
 
 CANAL_RADIUS = 3.5  # mm
@@ -18,7 +16,6 @@ PUSH = (0.6, -1.0, 0.0)  # forward and inward, as a left canal runs
 NOSE_DIP = 6.0  # degrees below the horizontal through the canals, for a head that looks straight ahead
 NOSE_SEARCH = 25.0  # degrees either side of where the pinnae say that it is
 LEAST_NOSE = 3.0  # mm proud of the smoothed profile
-HALF_WIDTH = 68.0  # mm, a first guess
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +36,7 @@ def find_interaural(head: Surface) -> Interaural:
     ears = dict(pinnae)
     if len(pinnae) == 1:
         ((side, ear),) = pinnae.items()
-        mirror = _symmetry(head, ear)
+        mirror = find_symmetry(head, ear)
         ears["R" if side == "L" else "L"] = mirror @ ear
         missing = "right" if side == "L" else "left"
         remarks.append(f"no {missing} pinna was found: that microphone mirrors the other, and its HRTF is not an ear's")
@@ -103,33 +100,3 @@ def _nose_elevation(head: Surface) -> float | None:
     proud = gaussian_filter1d(profile, 1.5 / step) - gaussian_filter1d(profile, 10 / step)
     proud[np.abs(elevations + NOSE_DIP) > NOSE_SEARCH] = 0
     return float(elevations[proud.argmax()]) if proud.max() > LEAST_NOSE else None
-
-
-def _symmetry(head: Surface, ear: Transform) -> Transform:
-    """The reflection that best lays the head above the jaw on itself, starting from one ear's pose."""
-    front, out, up = ear.linear.T / ear.scale
-    centre = ear.shift - HALF_WIDTH * out
-    points, areas, _ = sample_faces(head, 10.0)
-    offsets = points - centre
-    kept = (np.linalg.norm(offsets, axis=1) < 170) & (offsets @ up > -60) & (np.abs(offsets @ out) < REACH)
-    if not kept.any():
-        raise InputError("an ear was found, but no head around it; give the microphones with --left and --right")
-    points = np.random.default_rng(0).choice(points[kept], 600, p=areas[kept] / areas[kept].sum())
-
-    vertices, all_faces, tree = np.array(head.vertices), np.array(head.faces), igl.AABB()
-    tree.init(vertices, all_faces)
-
-    def reflection(plane: Floats) -> Transform:
-        normal = out + (plane[0] * front + plane[1] * up) / 100
-        normal /= np.linalg.norm(normal)
-        return Transform.of(np.eye(3) - 2 * np.outer(normal, normal), 2 * (centre @ normal + plane[2]) * normal)
-
-    def gaps(plane: Floats) -> Floats:
-        mirrored = reflection(plane).apply(points)
-        _, faces, feet = tree.squared_distance(vertices, all_faces, mirrored)
-        return np.einsum("nd,nd->n", mirrored - feet, head.face_normals[faces])
-
-    def slopes(plane: Floats) -> Floats:
-        return approx_fprime(plane, gaps, 0.3)  # a tiny step would measure the jumps from face to face
-
-    return reflection(least_squares(gaps, (5.0, 0.0, 0.0), slopes, loss="soft_l1", ftol=1e-3).x)

@@ -46,11 +46,11 @@ def find_pinnae(head: Surface) -> dict[Side, Transform]:
         crop = np.linalg.norm(head.face_centres - centre, axis=1) < CROP
         if not crop.any():
             continue
-        pose = locate_ear(head.subset(crop))
-        if pose.likeness < LEAST_LIKENESS or pose.inside_out or not SCALES[0] < 1 / pose.transform.scale < SCALES[1]:
+        pose = recognise_pinna(head.subset(crop))
+        if pose is None:
             continue
         for other in found:
-            if _are_a_pair(pose, other):
+            if are_a_pair(pose.transform.inverse(), other.transform.inverse()):
                 return {ear.side: ear.transform.inverse() for ear in (pose, other)}
         found.append(pose)
         seeds, folds = seeds[folds > fold / 10], folds[folds > fold / 10]  # its fellow folds about as much
@@ -58,12 +58,20 @@ def find_pinnae(head: Surface) -> dict[Side, Transform]:
     return {best.side: best.transform.inverse()} if best else {}
 
 
-def _are_a_pair(first: Pose, second: Pose) -> bool:
-    """Whether they are of opposite sides, a head apart, and facing away from each other."""
-    one, other = first.transform.inverse(), second.transform.inverse()
+def recognise_pinna(skin: Surface) -> Pose | None:
+    """The pose of a patch of a head, if it is a pinna."""
+    pose = locate_ear(skin)
+    sized = SCALES[0] < 1 / pose.transform.scale < SCALES[1]
+    return pose if pose.likeness >= LEAST_LIKENESS and sized and not pose.inside_out else None
+
+
+def are_a_pair(one: Transform, other: Transform) -> bool:
+    """Whether two maps of the built-in ear give opposite sides, a head apart, and facing away from each other."""
     across = one.shift - other.shift
     facing_away = one.linear[:, 1] @ across > 0 > other.linear[:, 1] @ across
-    return bool(first.side != second.side and HEAD_WIDTHS[0] < np.linalg.norm(across) < HEAD_WIDTHS[1] and facing_away)
+    return bool(
+        one.mirrors != other.mirrors and HEAD_WIDTHS[0] < np.linalg.norm(across) < HEAD_WIDTHS[1] and facing_away
+    )
 
 
 def _relief(skin: Surface) -> Relief:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from auricle.core import InputError, Surface
 from auricle.io.meshes import MESH_SUFFIXES, read_surface
-from auricle.io.units import EAR, MM_PER_UNIT, SizeRange, require_known_unit, settle_unit
+from auricle.io.units import MM_PER_UNIT, SizeRange, require_known_unit, settle_ear_or_head, settle_unit
 from auricle.mesh.clean import clean
 from auricle.mesh.parts import diagonal
 
@@ -59,13 +59,21 @@ def no_scans_error(paths: Paths) -> InputError:
     return InputError(f"no scans ({', '.join(MESH_SUFFIXES)}) found in {places}")
 
 
-def read_scan(path: str | Path, unit: str | None = None, id: str | None = None, *, expected: SizeRange = EAR) -> Scan:
-    """Read and clean one file. Without `unit` ("mm", "cm" or "m"), take the one that gives it the expected size."""
+def read_scan(
+    path: str | Path, unit: str | None = None, id: str | None = None, *, expected: SizeRange | None = None
+) -> Scan:
+    """Read and clean one file. Without `unit` ("mm", "cm" or "m"), take the one that gives it the expected size.
+
+    By default that is the size of an ear or of a head.
+    """
     require_known_unit(unit)
     stored = read_surface(path)
     try:
         cleaned = clean(stored)
-        unit, unit_remarks = settle_unit(diagonal(cleaned.surface), unit, expected)
+        size = diagonal(cleaned.surface)
+        unit, unit_remarks = (
+            settle_unit(size, unit, expected) if expected else settle_ear_or_head(cleaned.surface, size, unit)
+        )
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     surface = cleaned.surface

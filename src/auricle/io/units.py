@@ -1,8 +1,9 @@
-"""Telling a file's unit from the size of what it holds."""
+"""Telling a file's unit from the size and shape of what it holds."""
 
 from typing import NamedTuple
 
-from auricle.core import InputError
+from auricle.core import InputError, Surface
+from auricle.mesh.folding import folded_areas
 
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
 
@@ -17,11 +18,20 @@ class SizeRange(NamedTuple):
     def holds(self, diagonal_mm: float) -> bool:
         return self.smallest <= diagonal_mm <= self.largest
 
+    def units_for(self, diagonal: float) -> list[str]:
+        return [unit for unit, scale in MM_PER_UNIT.items() if self.holds(diagonal * scale)]
+
     def __str__(self) -> str:
         return f"{self.name} ({self.smallest:g} to {self.largest:g} mm)"
 
 
 EAR = SizeRange("an ear", 20, 190)
+HEAD = SizeRange("a head", 200, 1200)
+
+# The share of the skin that doubles back within a tenth of the diagonal: ears have 0.23 and more, and heads 0.08.
+FOLDED_EAR, SMOOTH_HEAD = 0.21, 0.14
+PINNA_THICKNESS = 10.0  # mm
+PINNA_FOLDS = 1500.0  # mm² that double back within that; a pinna has 2,000 and more
 
 
 def require_known_unit(unit: str | None) -> None:
@@ -32,7 +42,7 @@ def require_known_unit(unit: str | None) -> None:
 def settle_unit(diagonal: float, stated: str | None, expected: SizeRange = EAR) -> tuple[str, tuple[str, ...]]:
     """The stated unit, or else the only one in which `diagonal` has the expected size; and any remarks on it."""
     require_known_unit(stated)
-    fitting = [unit for unit, scale in MM_PER_UNIT.items() if expected.holds(diagonal * scale)]
+    fitting = expected.units_for(diagonal)
     if stated is not None:
         odd = f"its diagonal of {diagonal * MM_PER_UNIT[stated]:.4g} mm is odd for {expected}"
         return stated, () if stated in fitting else (odd,)
@@ -41,3 +51,36 @@ def settle_unit(diagonal: float, stated: str | None, expected: SizeRange = EAR) 
         raise InputError(f"its diagonal of {diagonal:.4g} {verdict}; state the unit with --unit")
     (unit,) = fitting
     return unit, () if unit == "mm" else (f"taken to be in {unit}, from its size",)
+
+
+def settle_ear_or_head(surface: Surface, diagonal: float, stated: str | None) -> tuple[str, tuple[str, ...]]:
+    """As `settle_unit`, for what may be either. Where the size suits both, in two units, the shape decides."""
+    as_ear, as_head = EAR.units_for(diagonal), HEAD.units_for(diagonal)
+    if stated is not None:
+        is_head = diagonal * MM_PER_UNIT[stated] >= HEAD.smallest
+    elif as_ear and as_head:
+        is_head = _is_head(surface, diagonal, as_ear[0], as_head[0])
+    elif as_ear or as_head:
+        is_head = bool(as_head)
+    else:
+        raise InputError(
+            f"its diagonal of {diagonal:.4g} is odd for {EAR} or {HEAD} in any unit; state the unit with --unit"
+        )
+    return settle_unit(diagonal, stated, HEAD if is_head else EAR)
+
+
+def _is_head(surface: Surface, diagonal: float, ear_unit: str, head_unit: str) -> bool:
+    """A pinna is folded all over. A head is smooth, but for thin folds that are as large as a pinna."""
+    share = folded_areas(surface, diagonal / 10)[1].sum() / surface.area
+    if share > FOLDED_EAR:
+        return False
+    scale = MM_PER_UNIT[head_unit]
+    areas, folded = folded_areas(surface, PINNA_THICKNESS / scale)
+    if areas[folded > areas / 3].sum() * scale**2 < PINNA_FOLDS:
+        return False
+    if share > SMOOTH_HEAD:
+        raise InputError(
+            f"its diagonal of {diagonal:.4g} suits an ear in {ear_unit} and a head in {head_unit}, "
+            "and its shape is plainly neither; state the unit with --unit"
+        )
+    return True

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from auricle.align.cells import Cells
 from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align
 from auricle.anatomy.names import Side
 from auricle.anatomy.pose import Pose, locate
+from auricle.anatomy.reference import left_ear
 from auricle.batch.runner import Batch, Failure
 from auricle.core import Floats, InputError, Transform
 from auricle.io.units import MM_PER_UNIT
@@ -18,6 +19,7 @@ from auricle.lddmm.space import MomentumSpace, fine_cells
 from auricle.model.results import ScanResult
 from auricle.model.shape_model import ShapeModel
 from auricle.workflows.inputs import Entry
+from auricle.workflows.screening import Screened, screen
 from auricle.workflows.sources import Source
 
 LEAST_LIKENESS = 0.5
@@ -41,6 +43,15 @@ class Fitted:
     remarks: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one ear. A fit with `doubts` is doubtful."""
+
+    entry: Entry
+    fitted: Fitted | Failure
+    doubts: tuple[str, ...] = ()
+
+
 def place(cells: Cells, reference: Relief, placement: Placement, stated: Side | None) -> tuple[Pose, Cells]:
     """Find a scan's pose and side, and align it. Returns also its cells, facing outward and not yet moved."""
     relief = Relief.of(cells, reference.feature_size)
@@ -56,39 +67,54 @@ def place(cells: Cells, reference: Relief, placement: Placement, stated: Side | 
 
 def fit_scan(source: Source, stated: Side | None, space: MomentumSpace, placement: Placement) -> Fitted:
     scan, width = source.read(), space.options.width
-    pose, cells = place(fine_cells(scan.surface, space.options), space.relief, placement, stated)
+    cells = fine_cells(scan.surface, space.options)
+    if source.crop and not source.crop.seen:
+        # The skin cannot show its own pose, so the built-in ear stands in where the pinna should be.
+        pose, _ = place(left_ear().cells.moved(source.crop.pose), space.relief, placement, stated)
+        group = None
+    else:
+        pose, cells = place(cells, space.relief, placement, stated)
+        group = placement.group
     transform = pose.transform
-    found = space.correspond(cells.moved(transform), placement.group)
+    found = space.correspond(cells.moved(transform), group)
     transform = found.correction @ transform
     cells = cells.moved(transform)
     deformation, converged = space.follow(cells, found.of_cells)
     fitted = deformation.apply(space.template)
     quality = judge(space.template, fitted, cells, converged, transform.scale)
-    if quality.error_mean > FAILED_ERROR * width:
+    # A coarse mesh has no pinna for the template to fit, and is doubtful whatever the error.
+    if quality.error_mean > FAILED_ERROR * width and not source.coarse:
         raise InputError(f"the template does not fit it: they stay {quality.error_mean:.1f} mm apart on average")
     return Fitted(pose, transform, deformation.momenta.ravel(), fitted.vertices, quality, scan.unit, scan.remarks)
 
 
-def fit_entries(
-    entries: Sequence[Entry], faults: Mapping[str, str], space: MomentumSpace, placement: Placement, batch: Batch
-) -> dict[str, Fitted | Failure]:
-    """An outcome for every entry. Those with known `faults` are not tried."""
-    usable = [entry for entry in entries if entry.id not in faults]
-    outcomes = batch.map("Matching", fit_scan, [(entry.source, entry.side, space, placement) for entry in usable])
-    found = {entry.id: outcome for entry, outcome in zip(usable, outcomes, strict=True)}
-    for scan_id, outcome in found.items():
-        if isinstance(outcome, Failure):
-            log.warning("%s: %s", scan_id, outcome.reason)
-    return found | {scan_id: Failure(reason) for scan_id, reason in faults.items()}
+def fit_entries(entries: Sequence[Entry], space: MomentumSpace, placement: Placement, batch: Batch) -> list[Outcome]:
+    """From what `list_entries` gave, ears or heads, to an outcome for each ear, in order of id."""
+    return fit_screened(screen(entries, batch, ears=placement.mirror), space, placement, batch)
 
 
-def scan_result(entry: Entry, outcome: Fitted | Failure, model: ShapeModel[Any], width: float) -> ScanResult:
+def fit_screened(scans: Screened, space: MomentumSpace, placement: Placement, batch: Batch) -> list[Outcome]:
+    """An outcome for every entry. Those with known faults are not tried."""
+    usable = [entry for entry in scans.entries if entry.id not in scans.faults]
+    fits = batch.map("Matching", fit_scan, [(entry.source, entry.side, space, placement) for entry in usable])
+    tried = {}
+    for entry, fitted in zip(usable, fits, strict=True):
+        if isinstance(fitted, Failure):
+            log.warning("%s: %s", entry.id, fitted.reason)
+            tried[entry.id] = Outcome(entry, fitted)
+        else:
+            doubts = _doubts(entry, fitted, placement.mirror, space.options.width)
+            tried[entry.id] = Outcome(entry, fitted, tuple(doubts))
+    return [tried.get(entry.id) or Outcome(entry, Failure(scans.faults[entry.id])) for entry in scans.entries]
+
+
+def scan_result(of: Outcome, model: ShapeModel[Any]) -> ScanResult:
+    entry, outcome, doubts = of.entry, of.fitted, of.doubts
     if isinstance(outcome, Failure):
         return ScanResult(entry.id, "failed", outcome.reason, entry.side or "", entry.person, groups=entry.groups)
     vector, metric = outcome.momenta[None], model.representation.metric
     distance = float(model.pca.distances(vector, metric)[0])
     from_file = outcome.transform @ Transform.of(MM_PER_UNIT[outcome.unit])
-    doubts = _doubts(outcome, entry.side if model.placement.mirror else None, width)
     return ScanResult(
         entry.id,
         "doubtful" if doubts else "ok",
@@ -108,9 +134,12 @@ def scan_result(entry: Entry, outcome: Fitted | Failure, model: ShapeModel[Any],
     )
 
 
-def _doubts(fitted: Fitted, stated: Side | None, width: float) -> list[str]:
+def _doubts(entry: Entry, fitted: Fitted, mirror: bool, width: float) -> list[str]:
     pose, quality, words = fitted.pose, fitted.quality, {"L": "left", "R": "right"}
-    doubts = []
+    stated, doubts = entry.side if mirror else None, []
+    if (crop := entry.source.crop) and crop.coarse:
+        found = "" if crop.seen else ", so it was placed by the head's symmetry"
+        doubts.append(f"its mesh is too coarse to show a pinna (edges of {crop.edge:.1f} mm){found}")
     if stated and stated != pose.side:
         doubts.append(
             f"it is labelled {words[stated]} but has the shape of a {words[pose.side]} ear, and was fitted as one"

@@ -1,11 +1,13 @@
 """A scan that is in a file or in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from auricle.anatomy.crops import Crop
 from auricle.core import Surface
 from auricle.io.meshes import read_surface
 from auricle.io.scans import Scan, read_scan
+from auricle.io.units import EAR
 from auricle.mesh.clean import clean
 
 Shape = str | Path | Scan | Surface
@@ -13,23 +15,42 @@ Shape = str | Path | Scan | Surface
 
 @dataclass(frozen=True)
 class Source:
-    """A file is read by the worker that needs it. A bare surface is in millimetres."""
+    """A file is read by the worker that needs it. A bare surface is in millimetres.
+
+    With a `crop`, the place holds a head and the scan is that ear of it.
+    """
 
     place: Path | Scan | Surface
     unit: str | None = None
+    crop: Crop | None = None
 
     @classmethod
     def of(cls, shape: Shape, unit: str | None) -> "Source":
         return cls(shape if isinstance(shape, Scan | Surface) else Path(shape), unit)
 
-    def read(self) -> Scan:
+    @property
+    def coarse(self) -> bool:
+        """Whether it is the ear of a head whose mesh is too coarse there to show a pinna."""
+        return self.crop is not None and self.crop.coarse
+
+    def read(self, or_head: bool = False) -> Scan:
+        """`or_head` lets a file have the size of a head, when its unit is settled."""
+        if self.crop is None:
+            return self._whole(or_head)
+        head = self._whole(or_head=True)
+        return replace(head, surface=self.crop.cut_from(head.surface))
+
+    def as_stored(self) -> Surface:
+        """In the file's own unit and, unless it is cut from a head, numbering."""
+        if self.crop or isinstance(self.place, Scan):
+            scan = self.read()
+            return scan.surface.with_vertices(scan.surface.vertices / scan.mm_per_unit)
+        return self.place if isinstance(self.place, Surface) else read_surface(self.place)
+
+    def _whole(self, or_head: bool) -> Scan:
         if isinstance(self.place, Surface):
             cleaned = clean(self.place)
             return Scan("surface", cleaned.surface, remarks=cleaned.remarks)
-        return self.place if isinstance(self.place, Scan) else read_scan(self.place, self.unit)
-
-    def as_stored(self) -> Surface:
-        """In the file's own unit and numbering."""
         if isinstance(self.place, Scan):
-            return self.place.surface.with_vertices(self.place.surface.vertices / self.place.mm_per_unit)
-        return self.place if isinstance(self.place, Surface) else read_surface(self.place)
+            return self.place
+        return read_scan(self.place, self.unit, expected=None if or_head else EAR)
