@@ -11,7 +11,7 @@ from auricle.core import AuricleError, Surface, Transform
 from auricle.mesh.distances import distances_within_rim
 from auricle.model.shape_model import ShapeModel
 from auricle.report import fits
-from auricle.report.light_mesh import lightened
+from auricle.report.light_mesh import lightened, lightening
 from auricle.report.raster import Camera
 from auricle.report.shape_report import write_report
 from auricle.report.view import FROM_THE_SIDE, view_of
@@ -63,6 +63,13 @@ def test_a_light_mesh_keeps_the_shape():
     assert 2000 < len(light.vertices) < 4000 < len(dense.vertices)
     assert light.area == pytest.approx(dense.area, rel=0.03)
     assert distances_within_rim(dense.vertices, light).mean() < 0.1
+
+
+def test_values_follow_their_vertices_onto_a_light_mesh(ear):
+    padded = Surface(np.vstack([[[1e6, 0, 0]], ear.vertices]), ear.faces + 1)
+    light, mixing = lightening(padded, len(ear.vertices) // 3)
+    assert len(light.vertices) < len(ear.vertices) / 2
+    np.testing.assert_allclose(mixing @ (7 + padded.vertices[:, 2]), 7 + light.vertices[:, 2], atol=1e-9)
 
 
 def test_a_light_mesh_drops_unused_vertices(ear):

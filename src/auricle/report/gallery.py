@@ -1,10 +1,14 @@
-"""The paper's figure 3: the first modes, from far below the mean to far above it."""
+"""The paper's figure 3: modes, from far below the mean to far above it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from PIL import Image
 
 from auricle.core import Floats, Surface
+from auricle.report.currents import MeanShape
 from auricle.report.modes import ModeShapes
 from auricle.report.page import Section
 from auricle.report.palette import colours_of
@@ -13,18 +17,41 @@ from auricle.report.raster import Camera, data_url
 MODES = 3
 WEIGHTS = (-7, -2, -1, 0, 1, 2, 7)
 SIZE = 280
-MARGINS = (1.04, 1.15)  # around the mean shape: the least and the most room made for the others
+LEAST_MARGIN, MOST_MARGIN = 1.04, 1.15  # the room made around the mean shape for the others
 
 
-def gallery_section(shapes: ModeShapes, shares: Floats) -> Section:
-    rows = [[shapes.at(mode + 1, sd) for sd in WEIGHTS] for mode in range(min(MODES, len(shares)))]
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """`pictures` has a row for each of `modes` and a column for each of `weights`. `shares` is of all modes."""
+
+    modes: Sequence[int]
+    weights: Sequence[float]
+    shares: Floats
+    pictures: list[list[Image.Image | None]]
+
+
+def first_modes(shapes: ModeShapes, shares: Floats) -> Gallery:
+    modes = range(1, min(MODES, len(shares)) + 1)
+    rows = [[shapes.at(mode, sd) for sd in WEIGHTS] for mode in modes]
+    return Gallery(modes, WEIGHTS, shares, pictures_of(rows, shapes, SIZE, MOST_MARGIN))
+
+
+def pictures_of(
+    rows: Sequence[Sequence[Surface | None]], reference: MeanShape, size: int, most_margin: float
+) -> list[list[Image.Image | None]]:
+    """All at one scale, coloured by their dissimilarity from the mean. The shapes are in a view's frame."""
     reach = max(np.abs(shape.vertices[:, :2]).max() for row in rows for shape in row if shape)
-    margin = np.clip(1.02 * reach / np.abs(shapes.mean.vertices[:, :2]).max(), *MARGINS)
-    camera = Camera.around(shapes.mean.vertices, SIZE, margin)
+    margin = np.clip(1.02 * reach / np.abs(reference.mean.vertices[:, :2]).max(), LEAST_MARGIN, most_margin)
+    camera = Camera.around(reference.mean.vertices, size, margin)
 
     @cache  # the mean is in every row
-    def picture(shape: Surface) -> str:
-        return data_url(camera.look_at(shape.vertices, shape.faces).painted(colours_of(shapes.dissimilarity(shape))))
+    def picture(shape: Surface) -> Image.Image:
+        return camera.look_at(shape.vertices, shape.faces).painted(colours_of(reference.dissimilarity(shape)))
 
-    pictures = [[picture(shape) if shape else None for shape in row] for row in rows]
-    return Section("gallery", "The first modes", {"weights": WEIGHTS, "rows": pictures, "shares": shares})
+    return [[picture(shape) if shape else None for shape in row] for row in rows]
+
+
+def gallery_section(gallery: Gallery, title: str) -> Section:
+    rows = [[data_url(picture, SIZE) if picture else None for picture in row] for row in gallery.pictures]
+    values = {"modes": gallery.modes, "weights": gallery.weights, "shares": gallery.shares, "rows": rows}
+    return Section("gallery", title, values)

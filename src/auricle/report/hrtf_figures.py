@@ -13,13 +13,14 @@ from PIL import Image
 from auricle.acoustics.directions import STEP, Plane
 from auricle.acoustics.spectral import SpectralDifference
 from auricle.core import Floats, InputError
-from auricle.io.files import atomic
+from auricle.report.labels import NAMED_ANGLES
+from auricle.report.output import writing
 from auricle.report.palette import NO_VALUE
 
 SIGNATURE = "auricle compare"  # in the PNG, to tell our plots from other pictures
 LEVELS_DB, DIFFERENCES_DB = (-25, 15), (-15, 15)
 LANDMARKS = {
-    "median": ("down", "back", "up", "front", "down"),
+    "median": tuple(NAMED_ANGLES.values()),
     "horizontal": ("back", "right", "front", "left", "back"),
 }
 
@@ -28,12 +29,9 @@ def write_comparison(path: Path, difference: SpectralDifference, names: Sequence
     """A PNG, which replaces nothing but an earlier such plot."""
     if path.exists() and not _is_ours(path):
         raise InputError(f"{path} was not written by `{SIGNATURE}`; move it or choose another folder")
-    try:
-        with atomic(path) as temporary, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
-            comparison_figure(difference, names).savefig(temporary, dpi=130, metadata={"Software": SIGNATURE})
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be written ({error.strerror or error})") from error
+    with writing(path) as temporary, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
+        comparison_figure(difference, names).savefig(temporary, dpi=130, metadata={"Software": SIGNATURE})
 
 
 def comparison_figure(difference: SpectralDifference, names: Sequence[str]) -> Figure:
@@ -53,6 +51,12 @@ def comparison_figure(difference: SpectralDifference, names: Sequence[str]) -> F
     figure.colorbar(difference_scale, ax=grid[:, 2], label="First minus second, dB", extend="both", aspect=30)
     figure.suptitle(f"Directional transfer functions: {difference.scope}")
     return figure
+
+
+def level_limits(levels: Floats) -> tuple[float, float]:
+    """The usual scale, or less of it: at low frequencies the levels span only a few decibels."""
+    low, high = np.clip([np.floor(levels.min()), np.ceil(levels.max())], *LEVELS_DB).tolist()
+    return (low, high) if low < high else LEVELS_DB
 
 
 def draw_levels(

@@ -1,9 +1,10 @@
 """A copy of a surface with few enough vertices to store dozens of times in a page."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from auricle.align.cells import oriented
-from auricle.core import Surface, summed_by
+from auricle.core import Ints, Surface
 from auricle.kernels.spread import spread
 from auricle.mesh.measures import vertex_normals
 from auricle.mesh.topology import boundary_edges
@@ -12,15 +13,24 @@ AREA_PER_VERTEX = 1.7  # in squared spacings, as farthest-point sampling leaves 
 
 
 def lightened(surface: Surface, vertex_count: int) -> Surface:
-    """Merge vertices into about this many even clusters. Unlike edge collapse, that takes any mesh."""
-    surface = surface.subset(surface.face_areas > 0)
-    if len(surface.vertices) <= vertex_count:
-        return surface
-    spacing = np.sqrt(surface.area / vertex_count / AREA_PER_VERTEX)
-    _, cluster = spread(oriented(surface.vertices, vertex_normals(surface), spacing), spacing)
+    return lightening(surface, vertex_count)[0]
+
+
+def lightening(surface: Surface, vertex_count: int) -> tuple[Surface, csr_array]:
+    """Merge vertices into about this many even clusters. Unlike edge collapse, that takes any mesh.
+
+    The matrix averages values at the surface's vertices onto those of the light copy.
+    """
+    used, faces = np.unique(surface.faces[surface.face_areas > 0], return_inverse=True)
+    solid = Surface(surface.vertices[used], faces.reshape(-1, 3))
+    cluster: Ints = np.arange(len(used))
+    if len(used) > vertex_count:
+        spacing = np.sqrt(solid.area / vertex_count / AREA_PER_VERTEX)
+        _, cluster = spread(oriented(solid.vertices, vertex_normals(solid), spacing), spacing)
     weights = np.ones(len(cluster))
-    weights[boundary_edges(surface.faces)] = 1e6  # a cluster at the rim stays on it, or the rim would be ragged
-    sums = summed_by(cluster, weights[:, None] * surface.vertices)
-    faces = cluster[surface.faces]
-    merged = Surface(sums / np.bincount(cluster, weights)[:, None], faces)
-    return merged.subset((faces != np.roll(faces, 1, axis=1)).all(axis=1))
+    weights[boundary_edges(solid.faces)] = 1e6  # a cluster at the rim stays on it, or the rim would be ragged
+    weights /= np.bincount(cluster, weights)[cluster]
+    merged = cluster[solid.faces]
+    kept, faces = np.unique(merged[(merged != np.roll(merged, 1, axis=1)).all(axis=1)], return_inverse=True)
+    mixing = csr_array((weights, (cluster, used)), shape=(cluster.max() + 1, len(surface.vertices)))[kept]
+    return Surface(mixing @ surface.vertices, faces.reshape(-1, 3)), mixing

@@ -7,10 +7,10 @@ from typing import Protocol
 import numpy as np
 from PIL import Image, ImageDraw
 
-from auricle.core import Floats, InputError, Surface
-from auricle.io.files import atomic
+from auricle.core import Floats, Surface
 from auricle.mesh.places import place
-from auricle.report.raster import SAMPLES, Camera
+from auricle.report.output import writing
+from auricle.report.raster import SAMPLES, Camera, Sight
 
 SIZE = 400
 FIELD_MM = 100.0
@@ -40,11 +40,21 @@ def write_microphone_picture(path: str | Path, ears: Sequence[Ear]) -> None:
             caption = name if column else f"{ear.ear} ear: {place(ear.microphone)}"
             draw.text((6, 4), caption, "black", font_size=14)
             picture.paste(view, (SIZE * column, SIZE * row))
-    try:
-        with atomic(path) as temporary:
-            picture.save(temporary, "PNG")
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be written ({error.strerror or error})") from error
+    with writing(path) as temporary:
+        picture.save(temporary, "PNG")
+
+
+def mark_microphone(
+    image: Image.Image, camera: Camera, sight: Sight, microphone: Floats, colour: str | tuple[int, int, int]
+) -> None:
+    """A dot, or a ring where skin hides it. The microphone is in the camera's frame, and within its picture."""
+    x, y, depth = camera.samples_of(microphone)
+    seen = sight.face_at[int(y), int(x)]
+    hidden = seen >= 0 and (sight.points[sight.faces[seen], 2].min() - depth) * camera.pixel / SAMPLES > HIDDEN_MM
+    radius = image.height / 80
+    ImageDraw.Draw(image).circle(
+        (x / SAMPLES, y / SAMPLES), radius, None if hidden else colour, colour, width=round(0.4 * radius)
+    )
 
 
 def _axes(ear: Ear, back: float, raised: float) -> Floats:
@@ -67,7 +77,5 @@ def _view(ear: Ear, axes: Floats) -> Image.Image:
     sight = camera.look_at(vertices, ear.surface.faces)
     # Darker with depth, so that hollows read as hollows.
     image = sight.painted(np.outer(np.interp(vertices[:, 2], (-10, 15), (0.7, 1)), SKIN))
-    seen = sight.face_at[SIZE * SAMPLES // 2, SIZE * SAMPLES // 2]
-    hidden = seen >= 0 and vertices[ear.surface.faces[seen], 2].min() > HIDDEN_MM
-    ImageDraw.Draw(image).circle((SIZE / 2, SIZE / 2), 5, None if hidden else MARK, MARK, width=2)
+    mark_microphone(image, camera, sight, np.zeros(3), MARK)
     return image

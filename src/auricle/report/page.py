@@ -10,9 +10,10 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from auricle.core import InputError
-from auricle.io.files import atomic
-from auricle.report import palette
+from auricle.report import labels, palette
+from auricle.report.output import writing
+
+REPORT_FILE = "report.html"
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,12 @@ def write_page(path: Path, title: str, sections: Sequence[Section]) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["palette"] = palette
+    environment.globals.update(labels=labels, palette=palette)
     html = environment.get_template("page.html").render(
         title=title, sections=sections, style=_static("report.css"), scripts=scripts, policy=_policy(scripts)
     )
-    try:
-        with atomic(path) as temporary:
-            temporary.write_text(html, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be written ({error.strerror})") from error
+    with writing(path) as temporary:
+        temporary.write_text(html, encoding="utf-8", errors="replace")
 
 
 def _policy(scripts: Sequence[str]) -> str:

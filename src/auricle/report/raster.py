@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from auricle.core import Floats, Ints
 from auricle.kernels.compiled import serial
@@ -33,9 +33,12 @@ class Camera:
         width, height = np.maximum(np.round(extent / pixel), size // 2)
         return cls(int(width), int(height), pixel)
 
+    def samples_of(self, points: Floats) -> Floats:
+        """Column, row and nearness to the eye, all in samples."""
+        return (points * [1, -1, 1] / self.pixel + np.array([self.width, self.height, 0]) / 2) * SAMPLES
+
     def look_at(self, vertices: Floats, faces: Ints) -> "Sight":
-        centre = np.array([self.width, self.height, 0]) / 2
-        points = (vertices * [1, -1, 1] / self.pixel + centre) * SAMPLES
+        points = self.samples_of(vertices)
         faces = np.array(faces, order="C")  # one array type, so one compilation
         return Sight(points, faces, *_nearest_faces(points, faces, self.height * SAMPLES, self.width * SAMPLES))
 
@@ -59,7 +62,10 @@ class Sight:
         return Image.fromarray(_shade(self.points, self.faces, self.face_at, normals, colours)).reduce(SAMPLES)
 
 
-def data_url(image: Image.Image) -> str:
+def data_url(image: Image.Image, size: int | None = None) -> str:
+    """Shrunk, if its longer side has more than `size` pixels."""
+    if size and max(image.size) > size:
+        image = ImageOps.contain(image, (size, size), Image.Resampling.LANCZOS)
     file = io.BytesIO()
     image.save(file, "JPEG", quality=88, subsampling=0)
     return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()

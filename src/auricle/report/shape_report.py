@@ -7,14 +7,13 @@ from auricle.lddmm.space import MomentumSpace
 from auricle.model.shape_model import ShapeModel
 from auricle.report.explorer import explorer_section
 from auricle.report.fits import fits_section
-from auricle.report.gallery import gallery_section
+from auricle.report.gallery import first_modes, gallery_section
 from auricle.report.modes import ModeShapes
-from auricle.report.page import write_page
+from auricle.report.page import REPORT_FILE, write_page
 from auricle.report.population import scores_section, summary_section, variances_section
 from auricle.report.saved import read_saved_scans, read_validation
 from auricle.report.view import view_of
 
-REPORT_FILE = "report.html"
 SCORE_AXES = 12
 
 
@@ -30,7 +29,7 @@ def write_report(folder: str | Path) -> Path:
     sections = [
         summary_section(scans, shares, _settings(space, model.placement)),
         explorer_section(shapes, shares),
-        gallery_section(shapes, shares),
+        gallery_section(first_modes(shapes, shares), "The first modes"),
         variances_section(model.variances, shares, read_validation(folder)),
         scores_section(scans, model.variances, shares),
         fits_section(folder, scans, model.template, view, space.options.width),

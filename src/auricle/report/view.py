@@ -11,8 +11,12 @@ FROM_THE_SIDE = np.array([[-1.0, 0, 0], [0, 0, 1], [0, 1, 0]])
 
 def view_of(template: Surface, is_ear: bool) -> Transform:
     """The rigid map that stands the template upright, facing the eye, with its bounding box about the origin."""
-    turn = _ear_axes(template) if is_ear else _principal_axes(template)
-    turned = template.face_centres @ turn.T
+    return centred_view(template, _ear_axes(template) if is_ear else _principal_axes(template))
+
+
+def centred_view(surface: Surface, turn: Floats) -> Transform:
+    """The rotation, and then the shift that puts the surface's bounding box about the origin."""
+    turned = surface.face_centres @ turn.T
     return Transform.of(turn, -(turned.min(axis=0) + turned.max(axis=0)) / 2)
 
 

@@ -2,7 +2,8 @@
 
 // The dissimilarity of `auricle.align.dissimilarity`. It does not add up over modes, so the page must work it out
 // for whatever the sliders say. Returns a function from a shape's vertices (x, y, z, x, …) to a value at each.
-function dissimilarityFrom(mean, { faces, patchOf, width, window: radius }) {
+function dissimilarityFrom(mean, { width, window: radius, ...packed }) {
+  const faces = unpack(packed.faces), patchOf = unpack(packed.patchOf);
   const patchCount = patchOf.reduce((most, patch) => Math.max(most, patch)) + 1;
 
   // Six numbers for each patch, sorted by the first: its centre in kernel widths, and its area vector.

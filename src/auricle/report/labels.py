@@ -1,0 +1,30 @@
+"""Numbers as the figures and the pages word them."""
+
+from auricle.core import Floats
+
+NAMED_ANGLES = {-180: "down", -90: "back", 0: "up", 90: "front", 180: "down"}
+
+
+def weight(sd: float) -> str:
+    return f"{sd:+g} sd".replace("-", "−") if sd else "mean"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.{0 if share >= 0.0995 else 1 if share >= 0.001 else 3}f}\N{NO-BREAK SPACE}%"
+
+
+def frequency(hertz: float) -> str:
+    return f"{hertz / 1e3:.3g} kHz" if hertz >= 1e3 else f"{hertz:.0f} Hz"
+
+
+def band(frequencies: Floats) -> str:
+    return f"{frequency(frequencies[0])} to {frequency(frequencies[-1])}"
+
+
+def direction(angle: float) -> str:
+    """In the median plane."""
+    degrees = round(angle)
+    name = (
+        NAMED_ANGLES.get(degrees) or f"{'front' if degrees > 0 else 'back'}, {'high' if abs(degrees) < 90 else 'low'}"
+    )
+    return f"{degrees}° ({name})".replace("-", "−")
