@@ -33,7 +33,7 @@ def shapes_figure(gallery: Gallery) -> Figure:
         axes.set_title(labels.weight(sd))
     scale = colour_scale(STOPS, 0, 1)
     figure.colorbar(scale, ax=grid, label="Currents dissimilarity", extend="max", pad=0.015, aspect=16 * rows)
-    figure.suptitle("The ear along each mode, coloured by its dissimilarity from the mean ear")
+    figure.suptitle("How each mode changes the mean ear")
     return figure
 
 
