@@ -17,7 +17,7 @@ from auricle.mesh.splitting import edge_lengths
 
 # Lengths are in millimetres. The ball is in the built-in ear's frame, so it turns and grows with the pinna.
 CENTRE, RADIUS = (-8.0, 6.0, 4.0), 46.0
-COARSE_EDGE = 4.0  # about the thickness of the helix
+COARSE_EDGE = 3.5  # longer edges cannot follow the rim of the helix
 ASYMMETRY = 5.0  # the median gap between a head and its mirror image, above which it is only part of one
 
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from auricle.align.cells import Cells
 from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align
 from auricle.anatomy.names import Side
@@ -70,16 +72,15 @@ def fit_scan(source: Source, stated: Side | None, space: MomentumSpace, placemen
     cells = fine_cells(scan.surface, space.options)
     if source.crop and not source.crop.seen:
         # The skin cannot show its own pose, so the built-in ear stands in where the pinna should be.
+        # Nor is there relief to slide along: the template would shrink to a point.
         pose, _ = place(left_ear().cells.moved(source.crop.pose), space.relief, placement, stated)
-        group = None
+        transform, displacements = pose.transform, np.zeros_like(space.cells.centres)
     else:
         pose, cells = place(cells, space.relief, placement, stated)
-        group = placement.group
-    transform = pose.transform
-    found = space.correspond(cells.moved(transform), group)
-    transform = found.correction @ transform
+        found = space.correspond(cells.moved(pose.transform), placement.group)
+        transform, displacements = found.correction @ pose.transform, found.of_cells
     cells = cells.moved(transform)
-    deformation, converged = space.follow(cells, found.of_cells)
+    deformation, converged = space.follow(cells, displacements)
     fitted = deformation.apply(space.template)
     quality = judge(space.template, fitted, cells, converged, transform.scale)
     # A coarse mesh has no pinna for the template to fit, and is doubtful whatever the error.
