@@ -22,6 +22,7 @@ from auricle.mesh.grading import checked_remesh
 
 CORES = 2
 GRADED = "tub_gradedL.ply"
+SWEEP_HZ = np.arange(1, 201) * 100.0
 UNSOLVED_CHECKS = 16
 PUBLISHED_HZ = [3000, 7500, 12000]
 DELAY_HZ = [300, 600, 900, 1200, 1500]
@@ -64,6 +65,10 @@ class Bench:
         with ThreadPoolExecutor(CORES) as pool:
             seconds, gigabytes = watched(lambda: list(pool.map(lambda p: timed(self.binary, folder=p[0]), projects)))
         return np.array([numcalc.read_hrtf(*project) for project in projects]), np.array(seconds), gigabytes
+
+    @property
+    def peer_sweep_seconds(self) -> float:
+        return np.interp(SWEEP_HZ, self.reference["frequencies_hz"], self.peer[1]).sum() / CORES
 
     def run(self, head: Path, *options: object, workers: int = CORES) -> tuple[Hrtf, float, float]:
         """The whole command, start-up and files included: its result, seconds and gigabytes."""
@@ -118,15 +123,13 @@ def sweep(bench: Bench) -> None:
     ours, seconds, gigabytes = bench.run_as_given(GRADED)
     print(*(f"  {line}" for line in ours.record if line.startswith("Left ear")), sep="\n")
     solved = next(line for line in ours.record if line.startswith("Solved for")).split(":")[1].split()
-    grid = np.arange(1, 201) * 100.0
-    unsolved = np.setdiff1d(grid, np.array(solved, dtype=float))
+    unsolved = np.setdiff1d(SWEEP_HZ, np.array(solved, dtype=float))
     checks = np.unique(unsolved[np.linspace(0, len(unsolved) - 1, UNSOLVED_CHECKS).astype(int)])
     direct = bench.run_as_given(GRADED, "--frequencies", commas(checks))[0]
     misses = decibels_apart(ours.at(checks).values[0].T, direct.values[0].T)
     print(f"  from direct solves at {len(checks)} others: {misses.mean():.3f} dB mean, {misses.max():.3f} at the worst")
     if bench.binary:
-        estimate = np.interp(grid, bench.reference["frequencies_hz"], bench.peer[1]).sum() / CORES
-        against_peer(seconds, gigabytes, estimate, bench.peer[2])
+        against_peer(seconds, gigabytes, bench.peer_sweep_seconds, bench.peer[2])
     else:
         print(f"  auricle: {seconds:.1f} s, {gigabytes:.2f} GB")
 

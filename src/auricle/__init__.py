@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from auricle.workflows.fit import fit, project
     from auricle.workflows.hrtf import hrtf, simulate_hrtf
     from auricle.workflows.match import match
+    from auricle.workflows.personalize import personalize
     from auricle.workflows.shapes import sample, shape
+    from auricle.workflows.study import study
     from auricle.workflows.synth import synth_ears
     from auricle.workflows.synth_head import synth_head
 
@@ -45,6 +47,7 @@ __all__ = [
     "fit",
     "hrtf",
     "match",
+    "personalize",
     "project",
     "read_scan",
     "read_scans",
@@ -54,6 +57,7 @@ __all__ = [
     "shape",
     "simulate_hrtf",
     "spectral_difference",
+    "study",
     "synth_ears",
     "synth_head",
     "write_sofa",
@@ -77,6 +81,8 @@ _HOMES = {
     "workflows.fit": ("fit", "project"),
     "workflows.hrtf": ("hrtf", "simulate_hrtf"),
     "workflows.match": ("match",),
+    "workflows.personalize": ("personalize",),
+    "workflows.study": ("study",),
     "workflows.shapes": ("sample", "shape"),
     "workflows.synth": ("synth_ears",),
     "workflows.synth_head": ("synth_head",),

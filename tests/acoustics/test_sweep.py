@@ -20,8 +20,8 @@ def made_up(frequencies, latest_echo=5e-4, width=150.0):
     return (GAINS + resonances + echo) * np.exp(-2 * np.pi * s * DELAYS)
 
 
-def swept(truth, grid=GRID):
-    sweep = Sweep(grid, DELAYS)
+def swept(truth, grid=GRID, guide=None):
+    sweep = Sweep(grid, DELAYS, guide=guide)
     while len(asked := sweep.next_frequencies()):
         assert not set(asked) & set(sweep.solved)
         sweep = sweep.with_solved(asked, truth[np.searchsorted(grid, asked)])
@@ -50,6 +50,14 @@ def test_later_echoes_get_more_solves_and_the_check_bounds_the_error():
         assert decibels_apart(sweep.at(GRID), truth).mean() < min(sweep.error_db, 0.03)
         counts.append(len(sweep.solved))
     assert counts[0] <= 45 < counts[1] < 100
+
+
+def test_a_guide_saves_solves_on_a_like_shape_and_costs_an_unlike_one_no_accuracy():
+    guide = swept(made_up(GRID)).needed_frequencies()
+    alike, unlike = made_up(GRID, 5.2e-4, width=130), made_up(GRID, 1.5e-3)
+    assert len(swept(alike, guide=guide).solved) < 0.85 * len(swept(alike).solved)
+    for truth in (alike, unlike):
+        assert decibels_apart(swept(truth, guide=guide).at(GRID), truth).mean() < 0.03
 
 
 def test_a_solvers_noise_is_not_amplified():

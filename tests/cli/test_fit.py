@@ -1,6 +1,7 @@
 """The commands that match surfaces: fit, project, match and demo."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from auricle.cli.summaries import of_scans
 from auricle.io.tables import read_table
 from auricle.mesh.distances import distances_within_rim
 from auricle.model.results import ScanResult
+from auricle.workflows import demo
 
 
 def test_fit_succeeds_with_a_failed_scan_and_says_what_happened(fitted):
@@ -71,16 +73,15 @@ def test_match_does_not_overwrite_an_input(run, scans, contents, tmp_path, out):
     assert contents(tmp_path) == contents(scans)
 
 
-def test_demo_names_its_report_and_resumes(run, tmp_path):
-    first = run("demo", tmp_path, "--people", 1, "--workers", 1)
-    assert first.code == 0
-    assert "made up" in first.out
-    assert "2 scans: 2 ok" in first.out
-    assert Path(first.out.split("Report: ")[1].strip()).is_file()
-
-    def kept_work():
-        return {path: path.stat().st_mtime_ns for path in (tmp_path / "model" / ".auricle").rglob("*.npz")}
-
-    before = kept_work()
-    assert run("demo", tmp_path, "--people", 1, "--workers", 1) == first
-    assert kept_work() == before != {}
+def test_demo_runs_the_whole_paper_and_states_its_size(run, tmp_path, monkeypatch):
+    """Smaller still, to be quick."""
+    monkeypatch.setattr(demo, "MAX_FREQUENCY", 1000)
+    monkeypatch.setattr(demo, "REFINEMENT", 0.3)
+    monkeypatch.setattr(demo, "study", partial(demo.study, sd=[-1]))
+    ran = run("demo", tmp_path, "--people", 1)
+    assert ran.code == 0, ran.err
+    assert "2 made-up ears" in ran.err and "1,000 Hz" in ran.err
+    for words in ("made up", "2 scans: 2 ok", "200 to 1000 Hz", "-1 sd\n  Mode 1", "Noise floor"):
+        assert words in ran.out
+    reports = [Path(line.removeprefix("Report: ")) for line in ran.out.splitlines() if line.startswith("Report: ")]
+    assert [report.parent.name for report in reports if report.is_file()] == ["model", "study"]

@@ -10,6 +10,11 @@ def made_up():
 
 
 @pytest.fixture(scope="session")
+def made_up_head():
+    return auricle.synth_head(torso=False)
+
+
+@pytest.fixture(scope="session")
 def save_all(tmp_path_factory):
     def save(surfaces):
         folder = tmp_path_factory.mktemp("scans")

@@ -23,8 +23,8 @@ from auricle.workflows.screening import screen
 
 
 @pytest.fixture(scope="module")
-def head():
-    return auricle.synth_head(torso=False)
+def head(made_up_head):
+    return made_up_head
 
 
 def without_right_pinna(head):

@@ -8,9 +8,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 
 from auricle.acoustics import tiling
-from auricle.core import Floats, InputError, read_only
+from auricle.core import Floats, InputError, Ints, read_only
 
 Plane = Literal["median", "horizontal"]
 
@@ -81,10 +82,32 @@ def plane_angles(directions: Floats, plane: Plane) -> Floats:
 
 def plane_directions(plane: Plane) -> Floats:
     """Every 5° around the plane, in the order of `plane_angles`."""
-    angles = np.radians(np.arange(STEP - 180, 181, STEP))
-    points = np.zeros((len(angles), 3))
-    points[:, _AXES[plane][:2]] = np.column_stack([np.cos(angles), np.sin(angles)])
+    return _around(plane, np.arange(STEP - 180.0, 181, STEP))
+
+
+def median_directions(angles: Floats) -> Floats:
+    """At these `plane_angles`."""
+    return _around("median", angles)
+
+
+def _around(plane: Plane, degrees: Floats) -> Floats:
+    points = np.zeros((len(degrees), 3))
+    points[:, _AXES[plane][:2]] = np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
     return to_spherical(DISTANCE * points)
+
+
+def mirrored(directions: Floats) -> Floats:
+    """With left and right swapped."""
+    return np.column_stack([-directions[:, 0] % 360, directions[:, 1:]])
+
+
+def with_mirror_images(directions: Floats) -> tuple[Floats, Ints, Ints]:
+    """The directions followed by the mirror images that they lack; the row of each direction; and of its image."""
+    images, own = mirrored(directions), np.arange(len(directions))
+    distances, rows = KDTree(to_cartesian(directions)).query(to_cartesian(images))
+    lacking = distances > 1e-9
+    rows[lacking] = len(directions) + np.arange(lacking.sum())
+    return np.vstack([directions, images[lacking]]), own, rows
 
 
 def solid_angle_weights(directions: Floats) -> Floats:

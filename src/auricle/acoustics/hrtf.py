@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from auricle.acoustics.directions import as_directions, in_plane, interpolation, plane_angles, solid_angle_weights
+from auricle.acoustics.directions import (
+    as_directions,
+    in_plane,
+    interpolation,
+    mirrored,
+    plane_angles,
+    solid_angle_weights,
+)
 from auricle.acoustics.impulse import Hrirs, impulse_responses
 from auricle.acoustics.spectra import SAME, Complexes, minimum_phase, resampled
 from auricle.core import Floats, InputError, Ints, read_only
@@ -107,3 +114,14 @@ class Hrtf:
             raise InputError(f"it has no {missing[0]} ear")
         chosen = [self.ears.index(ear) for ear in ears]
         return replace(self, values=self.values[chosen], ears=tuple(ears), receivers=self.receivers[chosen])
+
+    def mirrored(self) -> "Hrtf":
+        """That of the head's mirror image."""
+        ears = tuple(EARS[1 - EARS.index(ear)] for ear in self.ears)
+        return replace(self, directions=mirrored(self.directions), ears=ears, receivers=self.receivers * (1, -1, 1))
+
+
+def both_ears(left: Hrtf, right: Hrtf, record: Sequence[str]) -> Hrtf:
+    """From two single ears at the same directions and frequencies."""
+    values, receivers = np.vstack([left.values, right.values]), np.vstack([left.receivers, right.receivers])
+    return replace(left, values=values, ears=EARS, receivers=receivers, record=tuple(record))

@@ -1,6 +1,7 @@
 """One ear's HRTF at one frequency. By reciprocity the microphone is the source, so one solve gives all directions."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +11,7 @@ from auricle.acoustics.boundary import Boundary
 from auricle.acoustics.equation import BurtonMiller, coupling_at
 from auricle.acoustics.preconditioner import Preconditioner
 from auricle.acoustics.radiation import radiated
-from auricle.core import Complexes, Floats, InputError, Ints, Surface
+from auricle.core import AuricleError, Complexes, Floats, InputError, Ints, Surface
 
 SPEED_OF_SOUND = 343.0  # m/s
 TOLERANCE = 1e-4
@@ -39,27 +40,58 @@ def solve(surface: Surface, patch: Ints, frequency: float, points: Floats, thoro
 
     `thorough` allows three times the iterations.
     """
-    if not 0 < frequency < np.inf:
-        raise InputError(f"a frequency must be positive, not {frequency}")
-    equation, preconditioner = _prepared(surface.vertices.tobytes(), surface.faces.tobytes())
-    k, patch = wavenumber(frequency), np.asarray(patch, np.int64)
-    operator, inverse = equation.operator(k), preconditioner.at(k, coupling_at(k))
-    # Scaled so that the residual's norm does not depend on how the mesh is graded.
-    scales, size, residuals = np.sqrt(preconditioner.lumped), equation.boundary.count, [1.0]
-    found, _ = gmres(
-        LinearOperator((size, size), lambda values: operator(inverse(values * scales)) / scales, dtype=complex),
-        equation.load(patch, k) / scales,
-        rtol=TOLERANCE,
-        restart=THOROUGH_ITERATIONS if thorough else MOST_ITERATIONS,
-        maxiter=1,
-        callback=residuals.append,
-        callback_type="pr_norm",
+    body = Scatterer(surface, frequency)
+    found = body.pressure(body.patch_load(patch), TOLERANCE, thorough)
+    return replace(found, values=body.transfer(found.values, patch, points))
+
+
+class Scatterer:
+    """A closed surface in mm at one frequency, ready for any number of right-hand sides."""
+
+    def __init__(self, surface: Surface, frequency: float) -> None:
+        if not 0 < frequency < np.inf:
+            raise InputError(f"a frequency must be positive, not {frequency}")
+        self._equation, preconditioner = _prepared(surface.vertices.tobytes(), surface.faces.tobytes())
+        self.boundary, self.k = self._equation.boundary, wavenumber(frequency)
+        self._operator, self._inverse = self._equation.operator(self.k), preconditioner.at(self.k, coupling_at(self.k))
+        # Scaled so that the residual's norm does not depend on how the mesh is graded.
+        self._scales = np.sqrt(preconditioner.lumped)
+
+    def patch_load(self, patch: Ints) -> Complexes:
+        return self._equation.load(np.asarray(patch, np.int64), self.k)
+
+    def pressure(self, load: Complexes, tolerance: float, thorough: bool) -> Solution:
+        """Its `values` are at the vertices, with time as exp(−iωt)."""
+        scales, size, residuals = self._scales, self.boundary.count, [1.0]
+        found, _ = gmres(
+            LinearOperator((size, size), lambda x: self._operator(self._inverse(x * scales)) / scales, dtype=complex),
+            load / scales,
+            rtol=tolerance,
+            restart=THOROUGH_ITERATIONS if thorough else MOST_ITERATIONS,
+            maxiter=1,
+            callback=residuals.append,
+            callback_type="pr_norm",
+        )
+        converged = bool(residuals[-1] <= tolerance and np.isfinite(found).all())
+        return Solution(self._inverse(found * scales), len(residuals) - 1, float(residuals[-1]), converged)
+
+    def transfer(self, pressure: Complexes, patch: Ints, points: Floats) -> Complexes:
+        """The HRTF for sources at `points` in metres, from the pressure that the vibrating patch makes."""
+        distances = 1000 * np.linalg.norm(points, axis=1)
+        free_field = -self.boundary.areas[patch].sum() * np.exp(1j * self.k * distances) / (4 * np.pi * distances)
+        return (radiated(self.boundary, pressure, patch, self.k, 1000 * points) / free_field).conj()
+
+
+def converged(attempt: Callable[[bool], Solution]) -> Solution:
+    """Try, and then try thoroughly. Raises rather than return a solution that did not converge."""
+    for thorough in (False, True):
+        solution = attempt(thorough)
+        if solution.converged and np.isfinite(solution.values).all():
+            return solution
+    raise AuricleError(
+        f"it did not converge, even when retried (residual {solution.residual:.1e} after {solution.iterations} "
+        "iterations); look for a narrow gap or a nearly closed cavity in the mesh"
     )
-    pressure = radiated(equation.boundary, inverse(found * scales), patch, k, 1000 * points)
-    distances = 1000 * np.linalg.norm(points, axis=1)
-    free_field = -surface.face_areas[patch].sum() * np.exp(1j * k * distances) / (4 * np.pi * distances)
-    converged = bool(residuals[-1] <= TOLERANCE and np.isfinite(pressure).all())
-    return Solution((pressure / free_field).conj(), len(residuals) - 1, float(residuals[-1]), converged)
 
 
 def wavenumber(frequency: float) -> float:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from auricle.acoustics.directions import DISTANCE
 from auricle.acoustics.interpolation import decibels_apart, interpolate
-from auricle.core import Complexes, Floats
+from auricle.core import Complexes, Floats, Ints, Surface
 from auricle.mesh.orientation import even_directions
 
 FIRST_SPACING_HZ = 900.0
@@ -13,6 +14,9 @@ FEWEST_FIRST = 8
 CHECKS = 8  # the fewest solves in a later round; never the number of workers, which must not change the result
 MEAN_LIMIT_DB = 0.08
 WORST_LIMIT_DB = 0.25
+GUIDE_LIMIT_DB = 0.08
+GUIDED_CHECKS = 2
+GUIDED_SHARE = 0.77  # for a forecast: of the solves of a sweep with no guide
 ROUGH_NEIGHBOURS = 8
 PROBES = 300
 
@@ -30,6 +34,8 @@ class Sweep:
     solved: dict[float, Complexes] = field(default_factory=dict)
     misses_db: Floats | None = None
     """How far the last round's solves were from what had been predicted for them."""
+    guide: Floats | None = None
+    """The frequencies that a nearly equal shape needed. They are solved first, and few checks then follow."""
 
     @property
     def error_db(self) -> float:
@@ -38,7 +44,7 @@ class Sweep:
 
     def next_frequencies(self) -> Floats:
         if not self.solved:
-            return first_frequencies(self.grid)
+            return first_frequencies(self.grid) if self.guide is None else self.guide
         passed = (
             self.misses_db is not None and self.error_db <= MEAN_LIMIT_DB and self.misses_db.max() <= WORST_LIMIT_DB
         )
@@ -53,6 +59,16 @@ class Sweep:
 
     def at(self, frequencies: Floats) -> Complexes:
         return interpolate(*self._known, frequencies, self.delays)
+
+    def needed_frequencies(self) -> Floats:
+        """Of a finished sweep: few frequencies from which the rest follow, each added where the error was greatest."""
+        values = self.at(self.grid)
+        chosen = _evenly(self.grid, FEWEST_FIRST)
+        while True:
+            misses = decibels_apart(interpolate(self.grid[chosen], values[chosen], self.grid, self.delays), values)
+            if misses.max() <= GUIDE_LIMIT_DB or len(chosen) >= len(self.solved):
+                return self.grid[chosen]
+            chosen = np.sort(np.append(chosen, misses.argmax()))
 
     @property
     def _known(self) -> tuple[Floats, Complexes]:
@@ -69,18 +85,23 @@ class Sweep:
         doubt = decibels_apart(self.at(unsolved), interpolate(known, values, unsolved, self.delays, ROUGH_NEIGHBOURS))
         ranked = unsolved[np.argsort(-doubt, kind="stable")]
         _, first_in_gap = np.unique(np.searchsorted(known, ranked), return_index=True)
-        return np.sort(ranked[np.sort(first_in_gap)[: max(CHECKS, len(known) // 6)]])
+        count = max(CHECKS, len(known) // 6) if self.guide is None else max(GUIDED_CHECKS, len(known) // 12)
+        return np.sort(ranked[np.sort(first_in_gap)[:count]])
 
 
 def first_frequencies(grid: Floats) -> Floats:
     """Evenly spread, with both ends, so that nothing is extrapolated."""
     count = max(FEWEST_FIRST, round((grid[-1] - grid[0]) / FIRST_SPACING_HZ) + 1)
-    return grid[np.unique(np.linspace(0, len(grid) - 1, count).round().astype(int))]
+    return grid[_evenly(grid, count)]
 
 
-def probe_directions() -> Floats:
-    """Unit vectors on an even spiral, to add to those wanted: a few directions alone cannot pin the poles down."""
-    return even_directions(PROBES)
+def _evenly(grid: Floats, count: int) -> Ints:
+    return np.unique(np.linspace(0, len(grid) - 1, count).round().astype(int))
+
+
+def probe_points(body: Surface) -> Floats:
+    """Sources all round, in metres, to add to those wanted: a few directions alone cannot pin the poles down."""
+    return max(DISTANCE, 1.5 * np.linalg.norm(body.vertices, axis=1).max() / 1000) * even_directions(PROBES)
 
 
 def likely_solves(grid: Floats, extent_m: float) -> int:

@@ -130,6 +130,11 @@ class Cells:
         vertices = oriented(surface.vertices, vertex_normals(surface), self.spacing)
         return nearest(vertices, oriented(self.centres, self.normals, self.spacing))
 
+    def nearest_vertices(self, surface: Surface) -> Ints:
+        """For each cell, the nearest vertex of a surface that faces the same way."""
+        vertices = oriented(surface.vertices, vertex_normals(surface), self.spacing)
+        return nearest(oriented(self.centres, self.normals, self.spacing), vertices)
+
     def shared_with(self, other: "Cells", fade: float) -> Floats:
         """Weights from 1 where both surfaces have skin to 0 at the rim of either, and beyond it."""
         depths = np.minimum(self.depths, other.depths[self.nearest_in(other)])

@@ -14,9 +14,10 @@ from auricle.batch.dispatch import Dispatcher
 from auricle.batch.keys import CallKeys
 from auricle.batch.store import Store
 from auricle.batch.workers import LocalWorkers, worker_count
+from auricle.core import AuricleError
 from auricle.io.archives import from_arrays
 
-__all__ = ["Batch", "Failure", "Progress"]
+__all__ = ["Batch", "Failure", "Progress", "results_of"]
 
 Progress = Callable[[str, int, int], None]
 """Takes a stage's label, the calls done and their total. Each stage starts with none done."""
@@ -38,8 +39,7 @@ class Batch:
         self._workers = worker_count(workers)
         self._store = None if store is None else Store(store)
         self._progress: Progress = progress or (lambda stage, done, total: None)
-        # One call queued behind each running one keeps the workers busy while results are saved.
-        self._dispatcher = Dispatcher(partial(LocalWorkers, self._workers), window=2 * self._workers)
+        self._dispatcher = _dispatcher(self._workers)
 
     def __enter__(self) -> Self:
         return self
@@ -48,6 +48,12 @@ class Batch:
         self._dispatcher.stop(abandon_jobs=error_type is not None)
         if self._store and error_type is None:
             self._store.delete_unused()
+
+    def limit_workers(self, most: int) -> None:
+        """From now on, as when the next tasks turn out to need much memory."""
+        if most < self._workers:
+            self._dispatcher.stop(abandon_jobs=False)
+            self._workers, self._dispatcher = most, _dispatcher(most)
 
     def map(self, stage: str, task: Callable[..., Result], calls: Sequence[tuple[Any, ...]]) -> list[Result | Failure]:
         """`task(*call)` for each call, in order; a call that raises, or kills its worker, gives a Failure.
@@ -96,6 +102,19 @@ class Batch:
         except BaseException:
             self._dispatcher.stop(abandon_jobs=True)
             raise
+
+
+def results_of(outcomes: Sequence[Result | Failure], names: Sequence[str]) -> list[Result]:
+    """For work that needs every call: raises if any failed, with the name of each that did."""
+    faults = [f"{name}: {each.reason}" for name, each in zip(names, outcomes, strict=True) if isinstance(each, Failure)]
+    if faults:
+        raise AuricleError("\n".join(faults))
+    return [each for each in outcomes if not isinstance(each, Failure)]
+
+
+def _dispatcher(workers: int) -> Dispatcher:
+    # One call queued behind each running one keeps the workers busy while results are saved.
+    return Dispatcher(partial(LocalWorkers, workers), window=2 * workers)
 
 
 def _result_type(task: Callable[..., Result]) -> type[Result]:

@@ -14,6 +14,7 @@ from auricle.cli import summaries
 from auricle.cli.compare import compare
 from auricle.cli.hrtf import hrtf
 from auricle.cli.progress import progress_shown
+from auricle.cli.study import demo, personalize, study
 from auricle.cli.summaries import counted
 from auricle.cli.text import note, say
 
@@ -44,16 +45,7 @@ def _root(
     """The shape of human ears. To see it work: auricle demo demo"""
 
 
-@app.command()
-def demo(
-    out: Annotated[Path, opt.path_argument("OUT", "The folder to write.")],
-    people: opt.People = 6,
-    workers: opt.Workers = None,
-) -> None:
-    """Make up ears, and fit a model to them."""
-    with progress_shown() as progress:
-        result = auricle.demo(out, people=people, workers=workers, progress=progress)
-    say("These ears are made up: they say nothing about real ones.", *summaries.of_fit(result, out / "model", None))
+app.command()(demo)
 
 
 @app.command()
@@ -199,10 +191,8 @@ def sample(
     say(f"Wrote {counted(count, 'shape')} and scores.csv to {out}")
 
 
-app.command()(hrtf)
-
-
-app.command()(compare)
+for command in (hrtf, compare, study, personalize):
+    app.command()(command)
 
 
 @synth.command()

@@ -1,19 +1,15 @@
 """The `hrtf` command."""
 
-import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import BadParameter, Option
 
 import auricle
 from auricle.cli import options as opt
+from auricle.cli import summaries
 from auricle.cli.progress import progress_shown
-from auricle.cli.summaries import counted
-from auricle.cli.text import note, printable, say
-
-if TYPE_CHECKING:
-    from auricle.workflows.solving import Plan
+from auricle.cli.text import note, say
 
 Microphone = Annotated[
     str | None, Option(metavar="X,Y,Z", help="That ear's microphone, in the file's frame and unit. [default: found]")
@@ -22,20 +18,13 @@ Microphone = Annotated[
 
 def hrtf(
     head: Annotated[Path, opt.path_argument("HEAD", "A mesh of a head, with or without a torso.")],
-    out: Annotated[Path, opt.path_option("-o", "--out", metavar="FILE.sofa", help="The SOFA file to write.")],
+    out: opt.OutSofa,
     left: Microphone = None,
     right: Microphone = None,
     frequencies: Annotated[
         str | None, Option(metavar="F,F,...", help="Solve exactly these, in Hz, and write transfer functions.")
     ] = None,
-    directions: Annotated[
-        Path | None,
-        opt.path_option(
-            "--directions",
-            metavar="SOFA_OR_CSV",
-            help="A CSV has azimuth,elevation,distance, in degrees and metres. [default: every 5 degrees, at 1.5 m]",
-        ),
-    ] = None,
+    directions: opt.Directions = None,
     remesh: Annotated[
         Literal["graded", "uniform"] | None, Option(help="Finer towards the ear, or even. [default: graded]")
     ] = None,
@@ -43,12 +32,8 @@ def hrtf(
     max_frequency: Annotated[
         float | None, Option(metavar="HZ", help="The highest that is solved, and meshed for. [default: 20000]")
     ] = None,
-    sampling_rate: Annotated[
-        float | None, Option(metavar="HZ", help="Of the impulse responses. [default: 48000]")
-    ] = None,
-    unit: Annotated[
-        Literal["mm", "cm", "m"] | None, Option(help="The file's unit. [default: that which suits a head]")
-    ] = None,
+    sampling_rate: opt.SamplingRate = None,
+    unit: opt.HeadUnit = None,
     workers: opt.Workers = None,
 ) -> None:
     """Simulate the HRTF of a head.
@@ -61,7 +46,7 @@ def hrtf(
 
     if remesh and no_remesh:
         raise BadParameter("--remesh and --no-remesh contradict each other")
-    listed = _numbers("--frequencies", frequencies)
+    listed = opt.numbers("--frequencies", frequencies)
     with opt.as_wrong_call():
         Band.of(listed, max_frequency, sampling_rate)
         files = HrtfFiles(out)
@@ -69,8 +54,8 @@ def hrtf(
         result = auricle.simulate_hrtf(
             head,
             out,
-            left=_numbers("--left", left, count=3),
-            right=_numbers("--right", right, count=3),
+            left=opt.numbers("--left", left, count=3),
+            right=opt.numbers("--right", right, count=3),
             frequencies=listed,
             directions=directions,
             remesh=None if no_remesh else remesh or "graded",
@@ -79,28 +64,6 @@ def hrtf(
             unit=unit,
             workers=workers,
             progress=progress,
-            announce=lambda plan: note(f"Check the microphones in {files.picture}", _forecast(plan)),
+            announce=lambda plan: note(f"Check the microphones in {files.picture}", summaries.of_plan(plan)),
         )
-    say(*(line for line in result.record if line.startswith(("Left ear", "Right ear"))), f"Wrote {out}")
-
-
-def _numbers(option: str, text: str | None, count: int | None = None) -> list[float] | None:
-    if text is None:
-        return None
-    try:
-        numbers = [float(word) for word in text.split(",")]
-    except ValueError:
-        numbers = [math.nan]
-    if not all(map(math.isfinite, numbers)) or count not in (None, len(numbers)):
-        amount = f"{count} numbers" if count else "numbers"
-        raise BadParameter(f"{option} takes {amount} with commas between them, not '{printable(text)}'")
-    return numbers
-
-
-def _forecast(plan: "Plan") -> str:
-    time = f"{math.ceil(plan.seconds)} s" if plan.seconds < 120 else f"{plan.seconds / 60:.0f} min"
-    triangles = " and ".join(f"{count:,}" for count in plan.triangles)
-    return (
-        f"Forecast: about {counted(plan.solves, 'solve')} on {triangles} triangles, taking {time} and "
-        f"{plan.bytes / 1e9:.1f} GB with {counted(plan.workers, 'worker')}."
-    )
+    say(*summaries.of_hrtf(result), f"Wrote {out}")

@@ -14,7 +14,7 @@ def main(args: Sequence[str] | None = None) -> int:
             app(args, prog_name="auricle")
     except SystemExit as end:
         if end.code == INTERRUPTED:
-            note("Interrupted. The same command resumes a fit, project, demo or hrtf, and starts anything else again.")
+            note("Interrupted. The same command resumes any fitting or simulating, and starts anything else again.")
         return int(end.code or 0)
     except Exception as error:
         if (message := _message(error)) is None:

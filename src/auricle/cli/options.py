@@ -24,6 +24,19 @@ def finite(value: float) -> float:
     return value
 
 
+def numbers(option: str, text: str | None, count: int | None = None) -> list[float] | None:
+    if text is None:
+        return None
+    try:
+        found = [float(word) for word in text.split(",")]
+    except ValueError:
+        found = [math.nan]
+    if not all(map(math.isfinite, found)) or count not in (None, len(found)):
+        amount = f"{count} numbers" if count else "numbers"
+        raise BadParameter(f"{option} takes {amount} with commas between them, not '{printable(text)}'")
+    return found
+
+
 def _mesh_name(path: Path) -> Path:
     from auricle.io.meshes import require_mesh_name  # here, since it loads NumPy
 
@@ -56,10 +69,22 @@ OutMesh = Annotated[
     Path,
     path_option("-o", "--out", metavar="FILE", help="A .ply, .stl, .obj, .off, .vtk or .vtp.", callback=_mesh_name),
 ]
+OutSofa = Annotated[Path, path_option("-o", "--out", metavar="FILE.sofa", help="The SOFA file to write.")]
+Directions = Annotated[
+    Path | None,
+    path_option(
+        "--directions",
+        metavar="SOFA_OR_CSV",
+        help="A CSV has azimuth,elevation,distance, in degrees and metres. [default: every 5 degrees, at 1.5 m]",
+    ),
+]
+SamplingRate = Annotated[float | None, Option(metavar="HZ", help="Of the impulse responses. [default: 48000]")]
 Table = Annotated[
     Path | None, path_option("--table", metavar="CSV", help="Columns id, and any of person, side and your own.")
 ]
-Unit = Annotated[Literal["mm", "cm", "m"] | None, Option(help="The files' unit. [default: that which suits an ear]")]
+UnitName = Literal["mm", "cm", "m"]
+Unit = Annotated[UnitName | None, Option(help="The files' unit. [default: that which suits their size]")]
+HeadUnit = Annotated[UnitName | None, Option(help="The head's unit. [default: that which suits a head]")]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes. [default: one for each core]")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same shapes.")]
 People = Annotated[

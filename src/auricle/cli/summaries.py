@@ -1,17 +1,22 @@
 """Results in words."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from auricle.acoustics.hrtf import Hrtf
     from auricle.model.results import ScanResult
     from auricle.workflows.check import MeshCheck
     from auricle.workflows.fit import Fit
     from auricle.workflows.match import Match
+    from auricle.workflows.solving import Plan
+    from auricle.workflows.study_files import Study
 
 MOST_LISTED = 10
+LOUDEST_LISTED = 5
 
 
 def counted(count: int, noun: str) -> str:
@@ -62,5 +67,35 @@ def of_fit(fit: "Fit", folder: Path, stated_unit: str | None) -> list[str]:
     return [
         *of_scans(fit.scans, stated_unit),
         f"Model of {counted(fit.model.mode_count, 'mode')}: {folder}",
+        f"Report: {(folder / 'report.html').absolute()}",
+    ]
+
+
+def of_plan(plan: "Plan") -> str:
+    time = f"{math.ceil(plan.seconds)} s" if plan.seconds < 120 else f"{plan.seconds / 60:.0f} min"
+    triangles = " and ".join(f"{count:,}" for count in plan.triangles)
+    if plan.triangles[2:]:
+        triangles = f"{len(plan.triangles)} meshes of up to {max(plan.triangles):,}"
+    return (
+        f"Forecast: about {counted(plan.solves, 'solve')} on {triangles} triangles, taking {time} and "
+        f"{plan.bytes / 1e9:.1f} GB with {counted(plan.workers, 'worker')}."
+    )
+
+
+def of_hrtf(hrtf: "Hrtf") -> list[str]:
+    return [line for line in hrtf.record if line.startswith(("Left ear", "Right ear", "The "))]
+
+
+def of_study(study: "Study", folder: Path) -> list[str]:
+    table, (low, high) = study.table, study.band
+    modes, weights = (list(dict.fromkeys(part)) for part in zip(*table, strict=True))
+    loudest = ", ".join(map(str, list(study.ranking)[:LOUDEST_LISTED]))
+    return [
+        *study.results.facts,
+        f"Spectral difference from the mean ear in dB, {low:g} to {high:g} Hz, median plane:",
+        " " * 10 + "".join(f"{sd:+7g} sd" for sd in weights),
+        *(f"  {f'Mode {mode}':8}" + "".join(f"{table[mode, sd]:10.2f}" for sd in weights) for mode in modes),
+        f"Noise floor, between two meshes of the mean ear: {study.noise_floor:.2f} dB",
+        f"Modes that change the sound most, by sensitivity: {loudest}",
         f"Report: {(folder / 'report.html').absolute()}",
     ]

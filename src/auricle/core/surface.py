@@ -80,3 +80,8 @@ class Surface:
         """The chosen faces, without the vertices that they no longer use."""
         used, faces = np.unique(self.faces[kept_faces], return_inverse=True)
         return Surface(self.vertices[used], faces.reshape(-1, 3))
+
+    def shuffled(self, random: np.random.Generator) -> "Surface":
+        """The same surface, with its vertices and faces in a random order."""
+        order = random.permutation(len(self.vertices))
+        return Surface(self.vertices[order], random.permutation(np.argsort(order)[self.faces]))

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from auricle.core import InputError
+
 
 @contextmanager
 def atomic(path: str | Path, suffix: str | None = None) -> Iterator[Path]:
@@ -20,3 +22,13 @@ def atomic(path: str | Path, suffix: str | None = None) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: str | Path, suffix: str | None = None) -> Iterator[Path]:
+    """As `atomic`, with a failure told in the user's terms."""
+    try:
+        with atomic(path, suffix) as temporary:
+            yield temporary
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be written ({error.strerror or error})") from error

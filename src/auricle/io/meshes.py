@@ -7,7 +7,7 @@ from types import ModuleType
 import numpy as np
 
 from auricle.core import InputError, Surface
-from auricle.io.files import atomic
+from auricle.io.files import writing
 
 _MODULES = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".off": "off", ".vtk": "vtk", ".vtp": "vtk"}
 MESH_SUFFIXES = tuple(_MODULES)
@@ -43,11 +43,8 @@ def read_surface(path: str | Path) -> Surface:
 def write_surface(path: str | Path, surface: Surface) -> None:
     """Write the file whole or not at all. STL holds single precision; the other formats lose nothing."""
     module = _format_module(Path(path))
-    try:
-        with atomic(path) as temporary:
-            module.write(temporary, surface)
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be written ({error.strerror or error})") from error
+    with writing(path) as temporary:
+        module.write(temporary, surface)
 
 
 def require_mesh_name(path: str | Path) -> None:

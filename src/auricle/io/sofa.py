@@ -17,7 +17,7 @@ from auricle.acoustics.hrtf import EARS, Hrtf
 from auricle.acoustics.impulse import Hrirs, require_sampling_rate
 from auricle.acoustics.spectra import Complexes
 from auricle.core import Floats, InputError
-from auricle.io.files import atomic
+from auricle.io.files import writing
 
 # Our own global attributes.
 MAX_FREQUENCY, FADE_START, BULK_DELAY, EAR_NAMES = "HighestSolvedFrequencyHz", "FadeStartHz", "BulkDelaySamples", "Ears"
@@ -55,11 +55,8 @@ def write_sofa(path: str | Path, hrtf: Hrtf, sampling_rate: float | None) -> Non
         _add_responses(sofa, hrtf.hrirs(sampling_rate))
         if len(hrtf.ears) == 2:
             _suit_libmysofa(sofa, hrtf.receivers)
-    try:
-        with atomic(path, suffix=".sofa") as temporary:  # sofar would change any other suffix
-            sofar.write_sofa(temporary, sofa)
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be written ({error.strerror or error})") from error
+    with writing(path, suffix=".sofa") as temporary:  # sofar would change any other suffix
+        sofar.write_sofa(temporary, sofa)
 
 
 def _add_responses(sofa: Any, hrirs: Hrirs) -> None:

@@ -48,9 +48,7 @@ def checked_remesh(surface: Surface, sizes: Sizes, shortest: float, tolerance: f
             return checked(straddling(result, surface), surface, sizes)
         except InputError as error:
             fault = error
-    raise InputError(
-        f"no sound mesh could be made of it (in the last try, {fault}); smooth it there, or use --no-remesh"
-    )
+    raise InputError(f"no sound mesh could be made of it (in the last try, {fault})")
 
 
 def straddling(mesh: Surface, original: Surface) -> Surface:

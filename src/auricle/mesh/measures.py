@@ -16,6 +16,11 @@ def vertex_normals(surface: Surface) -> Floats:
     return sums / np.maximum(np.linalg.norm(sums, axis=1), np.finfo(float).tiny)[:, None]
 
 
+def vertex_areas(surface: Surface) -> Floats:
+    """A third of the area of each vertex's faces."""
+    return np.bincount(surface.faces.ravel(), np.repeat(surface.face_areas, 3), len(surface.vertices)) / 3
+
+
 def sample_faces(surface: Surface, longest: float) -> tuple[Floats, Floats, Ints]:
     """Centres, areas and faces of pieces of the surface, halved until no edge is over `longest`."""
     face = np.flatnonzero(surface.face_areas > 0)

@@ -9,7 +9,10 @@ STUDY_FILE = "study.npz"
 
 @dataclass(frozen=True, eq=False)
 class ModeShapes:
-    """`vertices` is (modes, weights, n, 3): the `mean` ear moved along each mode. `weights` rise, and hold 0."""
+    """`vertices` is (modes, weights, n, 3): the `mean` ear moved along each mode. `weights` rise, and hold 0.
+
+    A shape that is only drawn, and too violent to follow, is NaN.
+    """
 
     mean: Surface
     weights: Floats

@@ -13,8 +13,8 @@ from PIL import Image
 from auricle.acoustics.directions import STEP, Plane
 from auricle.acoustics.spectral import SpectralDifference
 from auricle.core import Floats, InputError
+from auricle.io.files import writing
 from auricle.report.labels import NAMED_ANGLES
-from auricle.report.output import writing
 from auricle.report.palette import NO_VALUE
 
 SIGNATURE = "auricle compare"  # in the PNG, to tell our plots from other pictures

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from auricle.core import Floats, Surface
+from auricle.io.files import writing
 from auricle.mesh.places import place
-from auricle.report.output import writing
 from auricle.report.raster import SAMPLES, Camera, Sight
 
 SIZE = 400

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from auricle.io.files import writing
 from auricle.report import labels, palette
-from auricle.report.output import writing
 
 REPORT_FILE = "report.html"
 

@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from auricle.io.archives import from_arrays, read_arrays
+from auricle.io.files import writing
 from auricle.model.study_results import STUDY_FILE, StudyResults
 from auricle.report.gallery import gallery_section
 from auricle.report.listening import listening_section
-from auricle.report.output import writing
 from auricle.report.page import REPORT_FILE, Section, write_page
 from auricle.report.raster import data_url
 from auricle.report.sensitivity import nearest_stored, places_section, ranking_section

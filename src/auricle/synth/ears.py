@@ -79,7 +79,7 @@ def draw_ears(people: int, seed: int = 0, edge_mm: float = 1.0) -> Iterator[Made
             whole = (pose @ Transform.of(size)).apply(ear_with(traits, edge_mm))
             inside = from_centre < random.uniform(*_CROP_RADII_MM)
             # A generator of its own, so that the mesh's size does not change the draws that follow.
-            surface = _renumbered(whole.subset(inside[whole.faces].all(axis=1)), random.spawn(1)[0])
+            surface = whole.subset(inside[whole.faces].all(axis=1)).shuffled(random.spawn(1)[0])
             points = read_only(whole.vertices[truth_vertices])
             yield MadeUpEar(f"{person}_{side}", person, side, surface, traits, size, pose, points)
 
@@ -99,8 +99,3 @@ def _spread_over_pinna(typical: Surface) -> Ints:
 
 def _random_pose(random: np.random.Generator) -> Transform:
     return Transform.of(Rotation.from_quat(random.normal(size=4)).as_matrix(), random.uniform(-50, 50, size=3))
-
-
-def _renumbered(surface: Surface, random: np.random.Generator) -> Surface:
-    order = random.permutation(len(surface.vertices))
-    return Surface(surface.vertices[order], random.permutation(np.argsort(order)[surface.faces]))

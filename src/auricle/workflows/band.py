@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from auricle.core import Floats, InputError
 
 MAX_FREQUENCY, SAMPLING_RATE = 20_000.0, 48_000.0
+PAPER_FREQUENCY = 16_000.0  # the top of the band of the spectral difference, and of the cues from a pinna
 SPACING = 100.0  # Hz, for responses of 10 ms; a torso's echoes and a pinna's ringing end within about 5
 SOLVABLE = (20, 24_000)
 SWEEPABLE = (2 * SPACING, SOLVABLE[1])
@@ -30,20 +31,20 @@ class Band:
     @classmethod
     def of(cls, frequencies: ArrayLike | None, max_frequency: float | None, sampling_rate: float | None) -> "Band":
         if frequencies is None:
-            rate = _within(SAMPLING_RATES, "--sampling-rate", SAMPLING_RATE if sampling_rate is None else sampling_rate)
-            top = _within(SWEEPABLE, "--max-frequency", MAX_FREQUENCY if max_frequency is None else max_frequency)
+            rate = within(SAMPLING_RATES, "--sampling-rate", SAMPLING_RATE if sampling_rate is None else sampling_rate)
+            top = within(SWEEPABLE, "--max-frequency", MAX_FREQUENCY if max_frequency is None else max_frequency)
             top = min(top, rate / 2)
             return cls(np.linspace(0, top, math.ceil(top / SPACING) + 1)[1:], top, rate)
         if sampling_rate is not None:
             raise InputError("--frequencies gives transfer functions, which have no --sampling-rate")
-        listed = np.unique([_within(SOLVABLE, "--frequencies", each) for each in np.ravel(frequencies).tolist()])
+        listed = np.unique([within(SOLVABLE, "--frequencies", each) for each in np.ravel(frequencies).tolist()])
         if not len(listed):
             raise InputError("--frequencies is empty")
         top = listed[-1] if max_frequency is None else max_frequency
-        return cls(listed, _within((listed[-1], SOLVABLE[1]), "--max-frequency", top), None)
+        return cls(listed, within((listed[-1], SOLVABLE[1]), "--max-frequency", top), None)
 
 
-def _within(limits: tuple[float, float], option: str, value: float) -> float:
+def within(limits: tuple[float, float], option: str, value: float) -> float:
     if not limits[0] <= value <= limits[1]:
         raise InputError(f"{option} must be from {limits[0]:g} to {limits[1]:g} Hz, not {value:g}")
     return float(value)

@@ -11,7 +11,7 @@ from auricle.workflows.outputs import WORK
 
 
 class FileSet:
-    """The files that match `patterns` in a folder. Making one deletes those of the command's last run there.
+    """The files that match `patterns` in a folder. Adding the first deletes those of the command's last run.
 
     Checksums tell them from the user's own files and edits, for which the folder is refused with nothing deleted.
     """
@@ -20,8 +20,8 @@ class FileSet:
         self._folder = Path(folder)
         self._record = self._folder / WORK / f"{command.replace(' ', '-')}.sha256"
         ours = set(self._record.read_text("utf-8", "replace").splitlines()) if self._record.is_file() else set()
-        earlier = sorted(path for pattern in patterns for path in self._folder.glob(pattern))
-        for path in earlier:
+        self._earlier = sorted(path for pattern in patterns for path in self._folder.glob(pattern))
+        for path in self._earlier:
             if not path.is_file() or _line(path, path.relative_to(self._folder).as_posix()) not in ours:
                 raise InputError(
                     f"{path} was not written by `auricle {command}`, or was changed since; "
@@ -31,13 +31,19 @@ class FileSet:
             self._record.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{folder} cannot be made into a folder ({error.strerror})") from error
-        for path in earlier:
-            path.unlink()
-        self._record.write_text("")
+        self._started = False
+
+    def holds(self, path: Path) -> bool:
+        return path.resolve() in {each.resolve() for each in self._earlier}
 
     @contextmanager
     def adding(self, name: str) -> Iterator[Path]:
         """Yield a path to write to. The file is recorded before it appears, so a killed run leaves no stranger."""
+        if not self._started:
+            for path in self._earlier:
+                path.unlink(missing_ok=True)
+            self._record.write_text("")
+            self._started = True
         with atomic(self._folder / name) as temporary:
             yield temporary
             with self._record.open("a", encoding="utf-8") as record:

@@ -20,6 +20,7 @@ from auricle.workflows.inputs import Entry, Scans, list_entries
 from auricle.workflows.outputs import claim_folder, write_results
 from auricle.workflows.scan_fit import Fitted, Outcome, fit_entries, fit_screened, scan_result
 from auricle.workflows.screening import screen, warn_of_copies
+from auricle.workflows.shapes import Model, opened
 from auricle.workflows.sources import Shape, Source
 from auricle.workflows.template import estimate_space, given_template
 
@@ -87,7 +88,7 @@ def fit(
 
 
 def project(
-    model: ShapeModel[Morph] | str | Path,
+    model: Model,
     scans: Scans,
     out: str | Path | None = None,
     *,
@@ -97,7 +98,7 @@ def project(
     progress: Progress | None = None,
 ) -> list[ScanResult]:
     """Fit a model's template to new scans exactly as `fit` did to its own, and score them. The model is unchanged."""
-    model = model if isinstance(model, ShapeModel) else ShapeModel.load(model)
+    model = opened(model)
     space, entries = model.representation, list_entries(scans, table, unit)
     if not isinstance(space, MomentumSpace):
         raise InputError("only an LDDMM model can be fitted to scans")

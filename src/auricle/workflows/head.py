@@ -1,6 +1,7 @@
 """From a head's mesh to what the solver needs: a sound surface and a vibrating patch for each ear."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -14,7 +15,7 @@ from auricle.anatomy.interaural import find_interaural
 from auricle.anatomy.pinnae import CELL, REACH, pinna_points
 from auricle.core import Floats, InputError, Ints, Surface, Transform, read_only
 from auricle.io.meshes import read_surface
-from auricle.io.units import MM_PER_UNIT, SizeRange, require_known_unit, settle_unit
+from auricle.io.units import HEAD, MM_PER_UNIT, SizeRange, require_known_unit, settle_unit
 from auricle.mesh.clean import clean
 from auricle.mesh.crossings import crossing_faces
 from auricle.mesh.grading import checked_remesh, curve_radii
@@ -28,7 +29,6 @@ Ear = Literal["left", "right"]
 Remeshing = Literal["graded", "uniform"] | None
 
 # Lengths are in millimetres.
-HEAD = SizeRange("a head", 200, 1200)
 STATED_HEAD = SizeRange("a head or a whole body", 40, 3000)  # with --unit, an odd size is only a remark
 MOST_FACES = 3_000_000  # in a file, or after remeshing
 SPEED_OF_SOUND = 1000 * solver.SPEED_OF_SOUND
@@ -54,6 +54,22 @@ class EarMesh:
     surface: Surface
     patch: Ints
     microphone: Floats
+
+    def moved(self, frame: Transform) -> "EarMesh":
+        patch = read_only(self.patch, np.int64)
+        ear = self.ear if not frame.mirrors else "right" if self.ear == "left" else "left"
+        return EarMesh(ear, frame.apply(self.surface), patch, read_only(frame.apply(self.microphone)))
+
+
+@dataclass(frozen=True, eq=False)
+class SoundHead:
+    """A mended head and its microphones, in the file's frame after `scaling` to mm. `frame` leads to the output's."""
+
+    surface: Surface
+    microphones: dict[Ear, Floats]
+    scaling: Transform
+    frame: Transform
+    remarks: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,11 +105,18 @@ def prepare_head(
             raise InputError(f"the {name} must be a positive number, not {value}")
     points: dict[Ear, ArrayLike | None] = {"left": left, "right": right}
     given = {ear: _point(ear, point) for ear, point in points.items() if point is not None}
-    stored = head if isinstance(head, Surface) else read_surface(head)
+    with naming(head):
+        return _prepared(sound_head(head, unit, given), remesh, max_frequency, refinement)
+
+
+@contextmanager
+def naming(head: str | Path | Surface) -> Iterator[None]:
+    """Start the message of any `InputError` with the head's name."""
+    name = "the head" if isinstance(head, Surface) else str(head)
     try:
-        return _prepared(stored, unit, given, remesh, max_frequency, refinement)
+        yield
     except InputError as error:
-        raise InputError(f"{'the head' if isinstance(head, Surface) else head}: {error}") from None
+        raise InputError(f"{name}: {str(error).removeprefix(f'{Path(name)}: ')}") from None
 
 
 def _point(ear: Ear, given: ArrayLike) -> Floats:
@@ -103,41 +126,53 @@ def _point(ear: Ear, given: ArrayLike) -> Floats:
         raise InputError(f"--{ear} must be three finite numbers, not {given!r}") from None
 
 
-def _prepared(
-    stored: Surface, unit: str | None, given: dict[Ear, Floats], remesh: Remeshing, frequency: float, refinement: float
-) -> PreparedHead:
+def sound_head(head: str | Path | Surface, unit: str | None, given: dict[Ear, Floats]) -> SoundHead:
+    """Read and mend a head. With no microphone `given`, find both, and its frame."""
+    stored = head if isinstance(head, Surface) else read_surface(head)
     scaling, remarks = _to_millimetres(stored, unit)
     sound = mended(scaling.apply(stored))
-    surface = sound.surface
     remarks += sound.remarks
     if given:
         frame, points = Transform(), {ear: scaling.apply(point) for ear, point in given.items()}
-        remarks += _on_given_points(surface, points)
+        remarks += _on_given_points(sound.surface, points)
     else:
-        found = find_interaural(surface)
+        found = find_interaural(sound.surface)
         frame, points = found.frame, {"left": found.left, "right": found.right}
         remarks += found.remarks
     _require_no_cut_at_ear(sound, points)
+    return SoundHead(sound.surface, points, scaling, frame, tuple(remarks))
 
-    wavelength = SPEED_OF_SOUND / frequency
+
+def _prepared(head: SoundHead, remesh: Remeshing, frequency: float, refinement: float) -> PreparedHead:
+    surface, frame, remarks = head.surface, head.frame, list(head.remarks)
     if remesh == "uniform":
-        surface = uniform_remesh(surface, _edge(surface, wavelength / UNIFORM_PER_WAVELENGTH, refinement))
+        for_sound = SPEED_OF_SOUND / frequency / UNIFORM_PER_WAVELENGTH
+        surface = uniform_remesh(surface, _edge(surface, for_sound, refinement))
     ears = []
-    for ear, point in points.items():
-        _, patch, (foot,) = nearest(point[None], sound.surface)
+    for ear, point in head.microphones.items():
+        _, patch, (foot,) = nearest(point[None], head.surface)
         if remesh is None:
-            mesh, microphone = surface, surface.face_centres[patch[0]]
-            remarks += _on_coarseness(surface, microphone, ear, frequency)
+            mesh = EarMesh(ear, surface, patch, surface.face_centres[patch[0]])
+            remarks += _on_coarseness(surface, mesh.microphone, ear, frequency)
+        elif remesh == "uniform":
+            remarks += _on_blunted_pinna(head.surface, surface, foot, ear)
+            mesh = with_patch(ear, surface, foot)
         else:
-            mesh = _graded(surface, foot, wavelength, refinement) if remesh == "graded" else surface
-            if remesh == "uniform":
-                remarks += _on_blunted_pinna(sound.surface, mesh, foot, ear)
-            microphone = nearest(foot[None], mesh)[2][0]
-            mesh, patch = with_disc(mesh, microphone, PATCH_RADIUS)
-            if len(crossing_faces(mesh)):
-                raise InputError(f"the {ear} microphone at {place(microphone)} is in a slit too narrow for its patch")
-        ears.append(EarMesh(ear, frame.apply(mesh), read_only(patch, np.int64), read_only(frame.apply(microphone))))
-    return PreparedHead(tuple(ears), frame @ scaling, tuple(dict.fromkeys(remarks)))
+            try:
+                mesh = with_patch(ear, graded(surface, foot, frequency, refinement), foot)
+            except InputError as error:
+                raise InputError(f"{error}; smooth it there, or use --no-remesh") from None
+        ears.append(mesh.moved(frame))
+    return PreparedHead(tuple(ears), frame @ head.scaling, tuple(dict.fromkeys(remarks)))
+
+
+def with_patch(ear: Ear, surface: Surface, point: Floats) -> EarMesh:
+    """Cut the vibrating disc into the skin that is nearest to a point."""
+    microphone = nearest(point[None], surface)[2][0]
+    mesh, patch = with_disc(surface, microphone, PATCH_RADIUS)
+    if len(crossing_faces(mesh)):
+        raise InputError(f"the {ear} microphone at {place(microphone)} is in a slit too narrow for its patch")
+    return EarMesh(ear, mesh, patch, microphone)
 
 
 def _to_millimetres(stored: Surface, unit: str | None) -> tuple[Transform, list[str]]:
@@ -178,8 +213,9 @@ def _edge(surface: Surface, for_sound: float, refinement: float) -> float:
     return edge
 
 
-def _graded(surface: Surface, microphone: Floats, wavelength: float, refinement: float) -> Surface:
-    longest = _edge(surface, wavelength / GRADED_PER_WAVELENGTH, refinement)
+def graded(surface: Surface, microphone: Floats, frequency: float, refinement: float) -> Surface:
+    """Fine on the pinna around the microphone, and elsewhere fine enough for the frequency."""
+    longest = _edge(surface, SPEED_OF_SOUND / frequency / GRADED_PER_WAVELENGTH, refinement)
     pinna, radii = KDTree(pinna_points(surface, microphone)), curve_radii(surface)
 
     def sizes(points: Floats) -> Floats:
@@ -188,7 +224,8 @@ def _graded(surface: Surface, microphone: Floats, wavelength: float, refinement:
         edges[away == 0] = np.clip(PINNA_TURN * radii(points[away == 0]), SHORTEST_EDGE, PINNA_EDGE)
         return np.minimum(edges / refinement, longest)
 
-    return checked_remesh(surface, sizes, min(SHORTEST_EDGE / refinement, longest / 2), TOLERANCE / refinement**2)
+    tolerance = TOLERANCE / max(refinement, 1) ** 2  # any looser, and a helix would be cut off
+    return checked_remesh(surface, sizes, min(SHORTEST_EDGE / refinement, longest / 2), tolerance)
 
 
 def _on_blunted_pinna(original: Surface, mesh: Surface, microphone: Floats, ear: Ear) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """From the mesh of a head to its HRTF."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -9,9 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from auricle.acoustics.directions import as_directions, default_directions, to_cartesian
-from auricle.acoustics.hrtf import Hrtf
-from auricle.acoustics.solver import SPEED_OF_SOUND
-from auricle.acoustics.sweep import Sweep
+from auricle.acoustics.hrtf import Hrtf, both_ears
 from auricle.batch.runner import Batch, Progress
 from auricle.core import Floats, InputError, Surface
 from auricle.io.directions import read_directions
@@ -20,9 +19,9 @@ from auricle.mesh.places import inside, nearest
 from auricle.mesh.splitting import edge_lengths
 from auricle.report.microphones import write_microphone_picture
 from auricle.workflows.band import Band
-from auricle.workflows.head import EarMesh, prepare_head
+from auricle.workflows.head import prepare_head
 from auricle.workflows.hrtf_files import HrtfFiles
-from auricle.workflows.solving import Plan, plan, solve_ears, sweep_ears
+from auricle.workflows.solving import METHOD, Plan, plan, solved_hrtfs, swept_hrtfs
 
 log = logging.getLogger(__name__)
 
@@ -55,15 +54,15 @@ def simulate_hrtf(
     files = None if out is None else HrtfFiles(Path(out))
     if files:
         files.require_free([Path(each) for each in (head, directions) if isinstance(each, str | Path)])
-    wanted = _directions(directions)
+    wanted = read_wanted(directions)
     prepared = prepare_head(
         head, unit=unit, left=left, right=right, remesh=remesh, max_frequency=band.mesh_frequency, refinement=refinement
     )
-    ears, points = prepared.ears, to_cartesian(wanted)
+    ears = prepared.ears
     for remark in prepared.remarks:
         log.warning("%s", remark)
     for ear in ears:
-        _require_clear(wanted, ear.surface)
+        require_clear(wanted, ear.surface)
     expected = plan(ears, band, workers)
     if files:
         write_microphone_picture(files.picture, ears)
@@ -71,21 +70,11 @@ def simulate_hrtf(
         announce(expected)
 
     with Batch(expected.workers, files.work if files else None, progress) as batch:
-        if band.swept:
-            held, sweeps = np.append(0, band.frequencies), sweep_ears(ears, band.frequencies, points, batch)
-            spectra = [sweep.at(held)[:, : len(points)] for sweep in sweeps]
-            checks = [line for ear, sweep in zip(ears, sweeps, strict=True) for line in _account(ear, sweep)]
-        else:
-            held, checks = band.frequencies, []
-            spectra = solve_ears(ears, [held] * len(ears), points, batch)
-    result = Hrtf(
-        np.transpose(spectra, (0, 2, 1)),
-        held,
-        wanted,
-        tuple(ear.ear for ear in ears),
-        np.array([ear.microphone for ear in ears]) / 1000,
-        (*_method(ears, remesh), *checks, *(f"Mesh: {remark}" for remark in prepared.remarks)),
-    )
+        named = {f"{ear.ear} ear": ear for ear in ears}
+        found = list((swept_hrtfs if band.swept else solved_hrtfs)(named, band, wanted, batch).values())
+    record = [METHOD, *(line for each in found for line in each.record)]
+    record += [f"Remeshing: {remesh or 'none'}.", *(f"Mesh: {remark}" for remark in prepared.remarks)]
+    result = both_ears(found[0], found[1], record) if found[1:] else replace(found[0], record=tuple(record))
     if files:
         write_sofa(files.sofa, result, band.sampling_rate)
         files.delete_work()
@@ -95,13 +84,13 @@ def simulate_hrtf(
 hrtf = simulate_hrtf
 
 
-def _directions(given: str | Path | ArrayLike | None) -> Floats:
+def read_wanted(given: str | Path | ArrayLike | None) -> Floats:
     if given is None:
         return default_directions()
     return read_directions(given) if isinstance(given, str | Path) else as_directions(given)
 
 
-def _require_clear(directions: Floats, surface: Surface) -> None:
+def require_clear(directions: Floats, surface: Surface) -> None:
     """Within an edge's length of the skin, the field of the triangles is not that of the head."""
     points = to_cartesian(directions) * 1000
     distances, faces, _ = nearest(points, surface)
@@ -111,23 +100,3 @@ def _require_clear(directions: Floats, surface: Surface) -> None:
             "direction {} (azimuth {:g}, elevation {:g}, at {:g} m) is inside the head, or within a triangle's length "
             "of its skin ({} of the {} are)".format(bad[0] + 1, *directions[bad[0]], len(bad), len(points))
         )
-
-
-def _method(ears: Sequence[EarMesh], remesh: str | None) -> list[str]:
-    return [
-        f"Simulated by the boundary element method, for a rigid surface and sound at {SPEED_OF_SOUND:g} m/s.",
-        *(
-            f"{ear.ear.capitalize()} ear: {len(ear.surface.faces):,} triangles, {remesh or 'not remeshed'}."
-            for ear in ears
-        ),
-    ]
-
-
-def _account(ear: EarMesh, sweep: Sweep) -> list[str]:
-    count = f"{ear.ear.capitalize()} ear: {len(sweep.solved)} of {len(sweep.grid)} frequencies solved"
-    if len(sweep.solved) == len(sweep.grid):
-        return [f"{count}."]
-    return [
-        f"{count}; interpolation missed the last checks by {sweep.error_db:.3f} dB on average.",
-        f"Solved for the {ear.ear} ear, in Hz: {' '.join(f'{each:g}' for each in sorted(sweep.solved))}",
-    ]

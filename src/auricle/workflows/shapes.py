@@ -21,7 +21,7 @@ def shape(model: Model, out: str | Path | None = None, *, mode: int, sd: float) 
     if out is not None:
         _require_not_of_a_model(Path(out), model)
         require_mesh_name(out)
-    morph = _opened(model).mode(mode, sd)
+    morph = opened(model).mode(mode, sd)
     if out is not None:
         write_surface(out, morph.surface)
     return morph
@@ -31,7 +31,7 @@ def sample(
     model: Model, out: str | Path | None = None, *, count: int, seed: int = 0, progress: Progress | None = None
 ) -> list[Morph]:
     """Random shapes. With `out`, they and their scores are written to that folder, in place of an earlier run's."""
-    model = _opened(model)
+    model = opened(model)
     morphs = model.sample(count, seed)
     if out is not None:
         files = FileSet(out, "sample", ("sample[0-9]*.ply", SCORES))
@@ -54,7 +54,7 @@ def _write_samples(files: FileSet, model: ShapeModel[Morph], count: int, seed: i
         write_table(path, ["id", *(f"pc{number + 1}" for number in range(model.mode_count))], rows)
 
 
-def _opened(model: Model) -> ShapeModel[Morph]:
+def opened(model: Model) -> ShapeModel[Morph]:
     return model if isinstance(model, ShapeModel) else ShapeModel.load(model)
 
 

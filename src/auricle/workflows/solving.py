@@ -1,20 +1,26 @@
 """Solving each ear at many frequencies, through `batch`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 
 from auricle.acoustics import solver
-from auricle.acoustics.directions import DISTANCE
-from auricle.acoustics.sweep import Sweep, first_frequencies, likely_solves, probe_directions
+from auricle.acoustics.directions import to_cartesian
+from auricle.acoustics.hrtf import Hrtf
+from auricle.acoustics.sweep import GUIDED_SHARE, Sweep, first_frequencies, likely_solves, probe_points
 from auricle.batch.memory import workers_that_fit
-from auricle.batch.runner import Batch, Failure
+from auricle.batch.runner import Batch, results_of
 from auricle.core import AuricleError, Complexes, Floats, Ints, Surface
 from auricle.mesh.parts import diagonal
 from auricle.workflows.band import Band
 from auricle.workflows.head import EarMesh
+
+Ears = Mapping[str, EarMesh]  # by a name for messages
+
+METHOD = f"Simulated by the boundary element method, for a rigid surface and sound at {solver.SPEED_OF_SOUND:g} m/s."
+GRADIENT_SOLVES = 60  # what a study's sensitivities cost, in plain solves
 
 
 @dataclass(frozen=True)
@@ -28,71 +34,99 @@ class Plan:
     bytes: float
 
 
-def plan(ears: Sequence[EarMesh], band: Band, workers: int | None) -> Plan:
+def plan(
+    ears: Sequence[EarMesh], band: Band, workers: int | None, alike: bool = False, for_gradients: EarMesh | None = None
+) -> Plan:
     """Refuses a job of which not even one solve fits in memory."""
     samples = first_frequencies(band.frequencies) if band.swept else band.frequencies
-    solves, seconds, most = 0, 0.0, 0.0
-    for ear in ears:
+    counts = [
+        likely_solves(band.frequencies, diagonal(ear.surface) / 1000) if band.swept else len(samples) for ear in ears
+    ]
+    if alike:
+        counts[1:] = [round(GUIDED_SHARE * each) for each in counts[1:]]
+    jobs = [*zip(ears, counts, strict=True), *([(for_gradients, GRADIENT_SOLVES)] if for_gradients else [])]
+    seconds, most = 0.0, 0.0
+    for ear, number in jobs:
         forecasts = [solver.forecast(ear.surface, frequency) for frequency in samples.tolist()]
-        number = likely_solves(band.frequencies, diagonal(ear.surface) / 1000) if band.swept else len(samples)
-        solves += number
         seconds += number * float(np.mean([each.seconds for each in forecasts]))
         most = max(most, *(each.bytes for each in forecasts))
     triangles = tuple(len(ear.surface.faces) for ear in ears)
     workers = workers_that_fit(workers, most, f"a solve on {max(triangles):,} triangles")
     busy = min(workers, len(ears) * len(samples))
-    return Plan(triangles, solves, workers, seconds / busy, most * busy)
+    return Plan(triangles, sum(counts), workers, seconds / busy, most * busy)
 
 
-def solve_ears(
-    ears: Sequence[EarMesh], frequencies: Sequence[Floats], points: Floats, batch: Batch, stage: str = "Solving"
-) -> list[Complexes]:
-    """For each ear, (frequencies, points) values at its own list of frequencies."""
-    jobs = [(ear, frequency) for ear, listed in zip(ears, frequencies, strict=True) for frequency in listed.tolist()]
-    # The dearest go first, so that no worker is left alone with one at the end.
-    jobs.sort(key=lambda job: -solver.forecast(job[0].surface, job[1]).seconds)
-    calls = [(ear.surface, ear.patch, frequency, points) for ear, frequency in jobs]
-    values, faults = {}, []
-    for (ear, frequency), outcome in zip(jobs, batch.map(stage, converged_solution, calls), strict=True):
-        if isinstance(outcome, Failure):
-            faults.append(f"{frequency:g} Hz, {ear.ear} ear: {outcome.reason}")
-        else:
-            values[ear.ear, frequency] = outcome.values
-    if faults:
-        raise AuricleError("\n".join(["no HRTF was made, since not every frequency could be solved", *faults]))
-    return [
-        np.array([values[ear.ear, frequency] for frequency in listed.tolist()], dtype=complex).reshape(-1, len(points))
-        for ear, listed in zip(ears, frequencies, strict=True)
-    ]
+def solved_hrtfs(ears: Ears, band: Band, directions: Floats, batch: Batch) -> dict[str, Hrtf]:
+    """Each ear at exactly the band's frequencies."""
+    found = _solve(ears, dict.fromkeys(ears, band.frequencies), to_cartesian(directions), batch, "Solving")
+    return {name: _hrtf(name, ear, found[name], band.frequencies, directions) for name, ear in ears.items()}
 
 
-def sweep_ears(ears: Sequence[EarMesh], grid: Floats, points: Floats, batch: Batch) -> list[Sweep]:
-    """Each ear's finished sweep, whose directions start with `points`. Shared rounds keep more workers busy."""
-    reach = np.linalg.norm(ears[0].surface.vertices, axis=1).max() / 1000
-    points = np.concatenate([points, max(DISTANCE, 1.5 * reach) * probe_directions()])
-    sweeps = [Sweep(grid, _straight_delays(ear.microphone / 1000, points)) for ear in ears]
+def swept_hrtfs(ears: Ears, band: Band, directions: Floats, batch: Batch, alike: bool = False) -> dict[str, Hrtf]:
+    """Each ear from 0 Hz, by interpolation. With `alike`, the first ear's sweep shows the others where to solve."""
+    first, *others = ears
+    points = np.concatenate([to_cartesian(directions), probe_points(ears[first].surface)])
+    sweeps = {
+        name: Sweep(band.frequencies, _straight_delays(ear.microphone / 1000, points)) for name, ear in ears.items()
+    }
+    if alike:
+        lead = _finished({first: sweeps[first]}, ears, points, batch, " the first shape")
+        guide = lead[first].needed_frequencies()
+        guided = {name: replace(sweeps[name], guide=guide) for name in others}
+        sweeps = lead | _finished(guided, ears, points, batch, " the others")
+    else:
+        sweeps = _finished(sweeps, ears, points, batch, "")
+    held = np.append(0, band.frequencies)
+    return {
+        name: _hrtf(name, ears[name], sweep.at(held)[:, : len(directions)], held, directions, _account(name, sweep))
+        for name, sweep in sweeps.items()
+    }
+
+
+def _finished(sweeps: dict[str, Sweep], ears: Ears, points: Floats, batch: Batch, what: str) -> dict[str, Sweep]:
+    """Shared rounds keep more workers busy."""
     for number in count():
-        asked = [sweep.next_frequencies() for sweep in sweeps]
-        if not any(map(len, asked)):
+        asked = {name: wanted for name, sweep in sweeps.items() if len(wanted := sweep.next_frequencies())}
+        if not asked:
             break
-        found = solve_ears(ears, asked, points, batch, f"Checking, round {number}" if number else "Solving")
-        sweeps = [
-            sweep.with_solved(frequencies, values) if len(frequencies) else sweep
-            for sweep, frequencies, values in zip(sweeps, asked, found, strict=True)
-        ]
+        found = _solve(ears, asked, points, batch, f"Checking{what}, round {number}" if number else f"Solving{what}")
+        sweeps = sweeps | {name: sweeps[name].with_solved(asked[name], found[name]) for name in asked}
     return sweeps
 
 
-def converged_solution(surface: Surface, patch: Ints, frequency: float, points: Floats) -> solver.Solution:
-    """Raises rather than return a solution that did not converge, so that none is ever stored."""
-    for thorough in (False, True):
-        solution = solver.solve(surface, patch, frequency, points, thorough=thorough)
-        if solution.converged and np.isfinite(solution.values).all():
-            return solution
-    raise AuricleError(
-        f"it did not converge, even when retried (residual {solution.residual:.1e} after {solution.iterations} "
-        "iterations); look for a narrow gap or a nearly closed cavity in the mesh"
+def _solve(ears: Ears, asked: dict[str, Floats], points: Floats, batch: Batch, stage: str) -> dict[str, Complexes]:
+    """For each ear that is asked for, (frequencies, points) values."""
+    # A worker prepares a mesh once while it stays with it. The dearest go first, so that none ends alone with one.
+    jobs = [(name, frequency) for name, listed in asked.items() for frequency in listed[::-1].tolist()]
+    outcomes = batch.map(
+        stage, converged_solution, [(ears[name].surface, ears[name].patch, f, points) for name, f in jobs]
     )
+    try:
+        solutions = dict(zip(jobs, results_of(outcomes, [f"{f:g} Hz, {name}" for name, f in jobs]), strict=True))
+    except AuricleError as error:
+        raise AuricleError(f"no HRTF was made, since not every frequency could be solved\n{error}") from None
+    return {name: np.array([solutions[name, f].values for f in listed.tolist()]) for name, listed in asked.items()}
+
+
+def _hrtf(
+    name: str, ear: EarMesh, values: Complexes, frequencies: Floats, directions: Floats, checks: Sequence[str] = ()
+) -> Hrtf:
+    record = f"{name.capitalize()}: {len(ear.surface.faces):,} triangles.", *checks
+    return Hrtf(values.T[None], frequencies, directions, (ear.ear,), ear.microphone[None] / 1000, record)
+
+
+def _account(name: str, sweep: Sweep) -> list[str]:
+    count = f"{name.capitalize()}: {len(sweep.solved)} of {len(sweep.grid)} frequencies solved"
+    if len(sweep.solved) == len(sweep.grid):
+        return [f"{count}."]
+    return [
+        f"{count}; interpolation missed the last checks by {sweep.error_db:.3f} dB on average.",
+        f"Solved for the {name}, in Hz: {' '.join(f'{each:g}' for each in sorted(sweep.solved))}",
+    ]
+
+
+def converged_solution(surface: Surface, patch: Ints, frequency: float, points: Floats) -> solver.Solution:
+    return solver.converged(lambda thorough: solver.solve(surface, patch, frequency, points, thorough=thorough))
 
 
 def _straight_delays(microphone: Floats, points: Floats) -> Floats:

@@ -1,0 +1,129 @@
+"""What `study` returns, and its output folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from auricle.acoustics.hrtf import Hrtf
+from auricle.core import InputError
+from auricle.io.archives import to_arrays, write_arrays
+from auricle.io.meshes import write_surface
+from auricle.io.sofa import write_sofa
+from auricle.io.tables import write_table
+from auricle.model.study_results import STUDY_FILE, StudyResults
+from auricle.report.microphones import write_microphone_picture
+from auricle.workflows.file_set import FileSet
+from auricle.workflows.head import EarMesh
+from auricle.workflows.outputs import WORK
+from auricle.workflows.study_design import MEAN, Design, shape_name
+from auricle.workflows.wearer import Head
+
+PICTURE = "microphones.png"
+OUTPUTS = (
+    *(
+        f"{folder}/{stem}*.{suffix}"
+        for folder, suffix in (("heads", "ply"), ("ears", "ply"), ("sofa", "sofa"))
+        for stem in (MEAN, "mode[0-9]")
+    ),
+    *("spectral_difference.csv", "noise_floor.csv", "sensitivity.csv", STUDY_FILE),
+    *(PICTURE, "figure3.png", "figure4.png", "sensitivity.png", "report.html"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """`hrtfs` are by the names of their files, such as "mean" and "mode1_sd-2"."""
+
+    results: StudyResults
+    hrtfs: dict[str, Hrtf]
+
+    @property
+    def table(self) -> dict[tuple[int, float], float]:
+        """The paper's table 1: for each mode and weight, the spectral difference from the mean ear in dB."""
+        sounds = self.results.sounds
+        return {
+            (mode, sd): db
+            for mode, row in zip(self.results.modes.tolist(), sounds.differences.tolist(), strict=True)
+            for sd, db in zip(sounds.weights.tolist(), row, strict=True)
+            if sd
+        }
+
+    @property
+    def noise_floor(self) -> float:
+        return self.results.sounds.noise_floor
+
+    @property
+    def band(self) -> tuple[float, float]:
+        low, high = self.results.sounds.frequencies[[0, -1]].tolist()
+        return low, high
+
+    @property
+    def ranking(self) -> dict[int, float]:
+        """All modes, the loudest first, with the difference in dB that one standard deviation is predicted to make."""
+        by_mode = self.results.sensitivity.by_mode
+        return {index + 1: float(by_mode[index]) for index in np.argsort(-by_mode, kind="stable").tolist()}
+
+
+class StudyFiles:
+    """An earlier study's files in the folder stay until the first new one is written."""
+
+    def __init__(self, folder: Path, head: Head) -> None:
+        self._files, self.work = FileSet(folder, "study", OUTPUTS), folder / WORK / "study"
+        if isinstance(head, str | Path) and self._files.holds(Path(head)):
+            raise InputError(f"{head} is an input, and the results would replace it; give a copy from elsewhere")
+
+    def write_meshes(self, meshes: Mapping[str, EarMesh]) -> None:
+        with self._files.adding(PICTURE) as path:
+            write_microphone_picture(path, [meshes[MEAN]])
+        for name, mesh in meshes.items():
+            with self._files.adding(f"heads/{name}.ply") as path:
+                write_surface(path, mesh.surface)
+
+    def write(self, study: Study, design: Design) -> None:
+        from auricle.report.study_report import write_study_report  # here, since Matplotlib loads slowly
+
+        for name, hrtf in study.hrtfs.items():
+            with self._files.adding(f"sofa/{name}.sofa") as path:
+                write_sofa(path, hrtf, design.band.sampling_rate)
+        self._write_ears(study.results)
+        self._write_tables(study)
+        with TemporaryDirectory(dir=self.work.parent) as drawn:
+            write_arrays(Path(drawn) / STUDY_FILE, to_arrays(study.results))
+            write_study_report(Path(drawn), design.paint)
+            for file in sorted(Path(drawn).iterdir()):
+                with self._files.adding(file.name) as path:
+                    file.replace(path)
+
+    def _write_ears(self, results: StudyResults) -> None:
+        ears = {
+            shape_name(mode, sd): vertices
+            for mode, row in zip(results.modes.tolist(), results.shapes.vertices, strict=True)
+            for sd, vertices in zip(results.shapes.weights.tolist(), row, strict=True)
+            if np.isfinite(vertices).all()
+        }
+        for name, vertices in ears.items():
+            with self._files.adding(f"ears/{name}.ply") as path:
+                write_surface(path, results.shapes.mean.with_vertices(vertices))
+
+    def _write_tables(self, study: Study) -> None:
+        shares = study.results.shares.tolist()
+        tables: dict[str, tuple[Sequence[str], Sequence[Sequence[object]]]] = {
+            "spectral_difference.csv": (
+                ("mode", "sd", "db"),
+                [(mode, f"{sd:g}", round(db, 3)) for (mode, sd), db in study.table.items()],
+            ),
+            "noise_floor.csv": (("db", "low_hz", "high_hz"), [(round(study.noise_floor, 3), *study.band)]),
+            "sensitivity.csv": (
+                ("rank", "mode", "db", "share"),
+                [
+                    (rank, mode, round(db, 3), shares[mode - 1])
+                    for rank, (mode, db) in enumerate(study.ranking.items(), 1)
+                ],
+            ),
+        }
+        for name, (columns, rows) in tables.items():
+            with self._files.adding(name) as path:
+                write_table(path, columns, rows)

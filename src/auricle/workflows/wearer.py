@@ -1,0 +1,117 @@
+"""A head that wears a model's ear. The worn ear is always a left one: for a right ear, the head is mirrored."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from auricle.align.distribution import Placement
+from auricle.anatomy.crops import Crop, find_crops
+from auricle.anatomy.names import Side
+from auricle.anatomy.seating import seat
+from auricle.anatomy.wearing import Worn, wear
+from auricle.core import Floats, InputError, SpatialMap, Surface, Transform
+from auricle.lddmm.space import MomentumSpace, Morph
+from auricle.mesh.places import place
+from auricle.model.shape_model import ShapeModel
+from auricle.synth.heads import MadeUpHead, draw_head
+from auricle.workflows.head import EarMesh, graded, naming, sound_head, with_patch
+from auricle.workflows.scan_fit import fit_scan
+from auricle.workflows.sources import Source
+
+Head = str | Path | Surface | MadeUpHead | None
+
+WORST_MEAN_GAP, WORST_GAP = 0.3, 3.0  # mm between an ear and the head that should wear it
+
+
+@dataclass(frozen=True, eq=False)
+class Host:
+    """A head in its interaural frame, or its mirror image, with the left ear that is to be replaced."""
+
+    surface: Surface
+    microphone: Floats
+    crop: Crop
+
+
+@dataclass(frozen=True, eq=False)
+class Hosts:
+    """A host for an ear of either side, and sentences on the head."""
+
+    by_side: dict[Side, Host]
+    facts: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Wearer:
+    """`seat` is rigid, and leads from the ear's frame to the head's."""
+
+    worn: Worn
+    seat: Transform
+
+    @property
+    def fact(self) -> str:
+        return (
+            f"The head wears the ear to within {self.worn.gaps.mean():.2f} mm on average and {self.worn.gaps.max():.1f}"
+            f" mm at worst; that moved the rest of its skin by at most {self.worn.moved:.2f} mm."
+        )
+
+    def flowed(self, flow: SpatialMap, points: Floats) -> Floats:
+        """Points of the head, after a flow that is given in the ear's frame (the paper's eq. 18)."""
+        return self.seat.apply(flow.apply(self.seat.inverse().apply(points)))
+
+
+def ear_space(model: ShapeModel[Morph]) -> MomentumSpace:
+    if not isinstance(model.representation, MomentumSpace) or not model.placement.mirror:
+        raise InputError("only an LDDMM model of ears can be put on a head; fit it without --no-mirror")
+    return model.representation
+
+
+def find_hosts(head: Head, unit: str | None) -> Hosts:
+    """Each ear goes to its own side of the head, unless the other side has the better pinna."""
+    head = draw_head() if head is None else head
+    made_up, given = (True, head.surface) if isinstance(head, MadeUpHead) else (False, head)
+    with naming(given):
+        sound = sound_head(given, "mm" if made_up else unit, {})
+        upright = sound.frame.apply(sound.surface)
+        crops = {side: crop for side, crop in find_crops(upright).items() if crop.seen}
+        if not crops:
+            raise InputError("no pinna was found on it, and one is needed to put another in its place")
+    name = "made up" if made_up else "the one given" if isinstance(given, Surface) else Path(given).name
+    hosts, facts = {}, [f"The head is {name}.", *(f"Head: {remark}" for remark in sound.remarks)]
+    sides: tuple[Side, ...] = ("L", "R")
+    for side in sides:
+        used = min(crops, key=lambda own: (crops[own].coarse, own != side))
+        as_left, crop = Transform() if used == "L" else Transform.mirror(), crops[used]
+        microphone = (as_left @ sound.frame).apply(sound.microphones["left" if used == "L" else "right"])
+        hosts[side] = Host(as_left.apply(upright), microphone, Crop(as_left @ crop.pose, crop.edge, crop.seen))
+        if used != side:
+            facts.append(f"It has no fine {'left' if side == 'L' else 'right'} pinna, so that side mirrors the other.")
+    return Hosts(hosts, tuple(facts))
+
+
+def put_on(host: Host, ear: Surface, space: MomentumSpace, placement: Placement) -> Wearer:
+    """`ear` is the model's template, or that laid on a left ear, at the size at which it is to be worn."""
+    try:
+        fitted = fit_scan(Source(host.crop.cut_from(host.surface)), "L", space, placement)
+    except InputError as error:
+        raise InputError(f"the head's own ear cannot be replaced: {error}") from None
+    own = fitted.transform.inverse().apply(space.template.with_vertices(fitted.vertices))
+    seating = seat(ear, own, host.microphone)
+    seated = seating.apply(ear)
+    worn = wear(host.surface, host.microphone, own, seated)
+    if worn.gaps.mean() > WORST_MEAN_GAP or worn.gaps.max() > WORST_GAP:
+        raise InputError(
+            f"the head's own ear cannot be flowed onto the new one: they stay {worn.gaps.max():.1f} mm apart at "
+            f"{place(seated.vertices[worn.gaps.argmax()])}; use another head"
+        )
+    return Wearer(worn, seating)
+
+
+def meshed(wearer: Wearer, flow: SpatialMap, frequency: float, refinement: float, variant: int = 0) -> EarMesh:
+    """The head after a flow, ready for the solver. Each `variant` is another mesh of the same shape."""
+    head, microphone = wearer.worn.surface, wearer.flowed(flow, wearer.worn.microphone)
+    head = head.with_vertices(wearer.flowed(flow, head.vertices))
+    if variant:
+        head = head.shuffled(np.random.default_rng(variant))
+    # A coarser pinna must not leave the rest of the head too coarse for the waves.
+    return with_patch("left", graded(head, microphone, frequency / min(refinement, 1), refinement), microphone)
