@@ -57,7 +57,7 @@ class Study:
 
 
 def wearing_template(model: auricle.ShapeModel, head: Path | None) -> Wearer:
-    return put_on(find_hosts(head, None).by_side["L"], model.template, model.representation, model.placement)
+    return put_on(find_hosts(head, None, ["L"])[0], model.template, model.representation, model.placement)
 
 
 def paper(study: Study) -> None:
@@ -93,7 +93,7 @@ def slopes(study: Study) -> None:
             moved = [wearer.flowed(model.mode(mode, sd).deformation, unflowed) for sd in (0.1, -0.1)]
             after, before = (solver.solve(mesh.surface.with_vertices(x), mesh.patch, frequency, points) for x in moved)
             central = (after.values - before.values) / 0.2
-            predicted = values * np.tensordot(relative, loudness.velocities(model, wearer, mesh.surface, mode))
+            predicted = values * np.tensordot(relative, next(loudness.velocities(model, wearer, mesh.surface, [mode])))
             found.append(100 * np.linalg.norm(predicted - central) / np.linalg.norm(central))
     row("Hz", GRADIENT_HZ, 0)
     for mode, found in errors.items():

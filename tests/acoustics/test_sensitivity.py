@@ -7,6 +7,7 @@ from auricle.acoustics.directions import median_directions, to_cartesian
 from auricle.acoustics.sensitivity import gradients
 from auricle.acoustics.solver import solve
 from auricle.acoustics.sweep import probe_points
+from auricle.workflows.loudness import painting
 
 POINTS = to_cartesian(median_directions(np.array([-120.0, 0, 45, 90])))
 
@@ -33,6 +34,19 @@ def test_a_growing_sphere_follows_the_slope_of_its_series(frequency):
     exact = np.log(series(60.01, towards, frequency) / series(59.99, towards, frequency)) / 0.02
     found = np.tensordot(gradients(ball, patch, frequency, POINTS).of_hrtf, ball.vertices / 60)
     assert relative(found, exact) < 0.05
+
+
+def test_the_painting_is_the_change_in_db_for_a_square_centimetre_that_rises():
+    ball = sphere(40, 1500)
+    patch = np.flatnonzero((ball.faces == 500).any(axis=1))
+    weights = np.exp(-(np.linalg.norm(ball.vertices - ball.vertices[560], axis=1) ** 2) / 100)
+    after, before = (
+        solve(ball.with_vertices(ball.vertices * (1 + step * weights[:, None] / 40)), patch, 4000, POINTS).values
+        for step in (0.5, -0.5)
+    )
+    painted = painting(gradients(ball, patch, 4000, POINTS).of_hrtf, ball, ball)
+    square_centimetres = weights * ball.area / 1500 / 100
+    assert relative(painted @ square_centimetres, 20 * np.log10(np.abs(after / before))) < 0.15
 
 
 def test_a_shift_only_changes_the_time_of_arrival():

@@ -12,7 +12,7 @@ from auricle.cli.summaries import of_scans
 from auricle.io.tables import read_table
 from auricle.mesh.distances import distances_within_rim
 from auricle.model.results import ScanResult
-from auricle.workflows import demo
+from auricle.workflows import demo, loudness
 
 
 def test_fit_succeeds_with_a_failed_scan_and_says_what_happened(fitted):
@@ -73,15 +73,23 @@ def test_match_does_not_overwrite_an_input(run, scans, contents, tmp_path, out):
     assert contents(tmp_path) == contents(scans)
 
 
-def test_demo_runs_the_whole_paper_and_states_its_size(run, tmp_path, monkeypatch):
-    """Smaller still, to be quick."""
+def test_demo_runs_the_whole_paper_and_states_its_size(run, tmp_path, monkeypatch, solved):
+    """Smaller still, and with a stand-in for most solves, to be quick."""
+    monkeypatch.setattr(loudness, "FREQUENCIES", 2)
     monkeypatch.setattr(demo, "MAX_FREQUENCY", 1000)
     monkeypatch.setattr(demo, "REFINEMENT", 0.3)
     monkeypatch.setattr(demo, "study", partial(demo.study, sd=[-1]))
-    ran = run("demo", tmp_path, "--people", 1)
+    ran = run("demo", tmp_path, "--people", 1, "--workers", 1)
     assert ran.code == 0, ran.err
     assert "2 made-up ears" in ran.err and "1,000 Hz" in ran.err
     for words in ("made up", "2 scans: 2 ok", "200 to 1000 Hz", "-1 sd\n  Mode 1", "Noise floor"):
         assert words in ran.out
     reports = [Path(line.removeprefix("Report: ")) for line in ran.out.splitlines() if line.startswith("Report: ")]
     assert [report.parent.name for report in reports if report.is_file()] == ["model", "study"]
+
+    def kept_work():
+        return {path: path.stat().st_mtime_ns for path in tmp_path.glob("*/.auricle/*/*.npz")}
+
+    before = kept_work()
+    assert run("demo", tmp_path, "--people", 1, "--workers", 1) == ran
+    assert kept_work() == before != {}

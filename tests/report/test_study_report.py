@@ -10,7 +10,7 @@ from scipy.signal import fftconvolve
 
 from auricle.core import InputError, Transform
 from auricle.io.archives import to_arrays, write_arrays
-from auricle.model.study_results import STUDY_FILE, ModeShapes, ModeSounds, Sensitivity, StudyResults
+from auricle.model.study_results import STUDY_FILE, ModeEars, ModeSounds, Sensitivity, StudyResults
 from auricle.report import study_report
 from auricle.report.sensitivity import nearest_stored
 from auricle.report.sensitivity_figure import sensitivity_figure
@@ -50,7 +50,7 @@ def results(ear):
     by_place[..., 0] = 1e4
     sensitivity = Sensitivity(np.array([4e3, 8e3]), np.array([-90.0, 90, 180]), np.array([1.0, 0.5, 3.0]), by_place)
     microphone = mean.vertices[np.linalg.norm(centred[:, [0, 2]], axis=1).argmin()]
-    shapes = ModeShapes(mean, shape_weights, vertices)
+    shapes = ModeEars(mean, shape_weights, vertices)
     return StudyResults(np.array([3, 1]), np.array([0.6, 0.3, 0.1]), 10, microphone, shapes, sounds, sensitivity, FACTS)
 
 

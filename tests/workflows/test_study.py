@@ -8,16 +8,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import sofar
+from references import sphere
 from solids import assert_solid
 from surface_checks import closest, random_pose
 
 import auricle
 from auricle import AuricleError, InputError, Scan, Transform
-from auricle.acoustics import solver
 from auricle.acoustics.directions import to_cartesian
 from auricle.align.distribution import Placement
+from auricle.anatomy.pinnae import pinna_points
 from auricle.mesh.holes import closed, rims
-from auricle.workflows import wearer
+from auricle.workflows import loudness, wearer
 from auricle.workflows.wearer import find_hosts
 
 SMALL = {"modes": [1], "sd": [2], "max_frequency": 2000, "refinement": 0.4}
@@ -34,7 +35,9 @@ def posed_head(made_up_head, tmp_path_factory):
 @pytest.fixture(scope="module")
 def studied(clean_fit, clean_folder, posed_head, tmp_path_factory):
     out = tmp_path_factory.mktemp("study")
-    return auricle.study(clean_folder, out, head=posed_head, paint=(1234, 45), **SMALL), out
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(loudness, "FREQUENCIES", 5)
+        yield auricle.study(clean_folder, out, head=posed_head, paint=(1234, 45), **SMALL), out
 
 
 def rows(path):
@@ -108,7 +111,19 @@ def test_a_rerun_solves_nothing_and_leaves_the_same_files(studied, clean_folder,
     assert {"figure3.png", "figure4.png", "sensitivity.png", "report.html"} <= {path.name for path in out.iterdir()}
 
 
-def test_a_refused_study_loses_nothing(studied, clean_fit, clean_folder, made_up):
+def test_an_interrupted_study_leaves_the_last_one_whole(studied, clean_folder, posed_head, tmp_path):
+    def interrupt(stage, done, total):
+        if stage.startswith("Solving the others"):
+            raise KeyboardInterrupt
+
+    out = shutil.copytree(studied[1], tmp_path / "again")
+    with pytest.raises(KeyboardInterrupt):
+        auricle.study(clean_folder, out, head=posed_head, workers=1, progress=interrupt, **SMALL | {"modes": [2]})
+    for path in studied[1].glob("[!.]*/*"), studied[1].glob("*.*"):
+        assert all((out / each.relative_to(studied[1])).exists() for each in path)
+
+
+def test_a_refused_study_loses_nothing(studied, clean_fit, clean_folder):
     model, out = clean_fit.model, studied[1]
     before = {path: path.stat().st_mtime_ns for folder in (out, clean_folder) for path in folder.rglob("*.*")}
     for message, call in {
@@ -116,7 +131,7 @@ def test_a_refused_study_loses_nothing(studied, clean_fit, clean_folder, made_up
         "is an input": lambda: auricle.study(model, out, head=out / "heads" / "mean.ply"),
         "was not written by `auricle study`": lambda: auricle.study(model, clean_folder),
         "--no-mirror": lambda: auricle.study(replace(model, placement=Placement(mirror=False)), out),
-        "the head: ": lambda: auricle.study(model, out, head=made_up[0].surface),
+        "the head: no pinna was found on it, and": lambda: auricle.study(model, out, head=sphere(90)),
     }.items():
         with pytest.raises(InputError, match=message):
             call()
@@ -134,23 +149,10 @@ def test_a_head_with_only_a_right_pinna_lends_its_mirror_image(made_up_head):
     vertices = np.array(made_up_head.surface.vertices)
     near = np.linalg.norm(vertices - made_up_head.left, axis=1) < 48
     cut = made_up_head.surface.subset(~near[made_up_head.surface.faces].any(axis=1))
-    hosts = find_hosts(closed(cut, rims(cut.faces)), None)
-    assert hosts.by_side["L"].crop.side == "L" and hosts.by_side["L"].microphone[1] > 50
-    assert any("no fine left pinna" in fact for fact in hosts.facts)
-
-
-@pytest.fixture
-def solved(monkeypatch):
-    """Stands in for the solver with a free field at the microphone, and collects the meshes that it is given."""
-    meshes = {}
-
-    def solve(surface, patch, frequency, points, thorough=False):
-        meshes[len(surface.faces)] = surface
-        nearer = np.linalg.norm(points, axis=1) - np.linalg.norm(points - surface.face_centres[patch[0]] / 1000, axis=1)
-        return solver.Solution(np.exp(nearer * (5 + 2j * np.pi * frequency / 343)), 1, 0, True)
-
-    monkeypatch.setattr(solver, "solve", solve)
-    return meshes
+    left, right = find_hosts(closed(cut, rims(cut.faces)), None, ["L", "R"])
+    assert left.crop.side == "L" and left.microphone[1] > 50
+    np.testing.assert_array_equal(left.surface.vertices, right.surface.vertices)
+    assert set(left.facts) - set(right.facts) == {"Head: it has no fine left pinna, so that side mirrors the other"}
 
 
 def personalize(model, ears, head, out=None, **options):
@@ -163,7 +165,7 @@ def test_one_right_ear_is_worn_at_its_own_size_and_mirrored(clean_fit, made_up, 
     directions = [(90, 0, 1.5), (-70, 10, 1.5), (30, 40, 1.2)]
     hrtf = personalize(clean_fit.model, tmp_path / "ear.stl", made_up_head, tmp_path / "me.sofa", directions=directions)
 
-    (head,) = solved.values()
+    ((head, _),) = solved.values()
     assert_solid(head)
     pinna = head.subset(np.linalg.norm(head.face_centres - made_up_head.left, axis=1) < 55)
     laid = auricle.match(larger.apply(ear.surface), pinna, options=auricle.MatchOptions(iterations=0)).transform
@@ -176,15 +178,21 @@ def test_one_right_ear_is_worn_at_its_own_size_and_mirrored(clean_fit, made_up, 
         np.testing.assert_allclose(np.abs(values[:, 10]), np.exp(5 * nearer), rtol=0.01)
     stored = auricle.read_sofa(tmp_path / "me.sofa")
     assert stored.ears == ("left", "right") and stored.receivers[0, 1] > 0
-    assert "The left ear was not scanned: it is the mirror image of the other." in stored.record
+    assert "The left ear has no usable scan: it is the mirror image of the other." in stored.record
     assert {path.name for path in tmp_path.iterdir()} == {"ear.stl", "me.sofa", "me_microphones.png"}
 
 
 def test_two_scans_go_to_the_sides_that_their_shapes_say(clean_fit, made_up, made_up_head, solved, caplog):
-    scans = [Scan("a_L", Transform.of(0.85).apply(made_up[3].surface)), Scan("b", made_up[0].surface)]
+    scans = [Scan("a_L", Transform.of(0.85).apply(made_up[3].surface)), Scan("a_L", made_up[0].surface)]
     with caplog.at_level(logging.WARNING):
         hrtf = personalize(clean_fit.model, scans, made_up_head, directions=[(0, 0, 1.5)], refinement=0.5)
-    assert "a_L: it is labelled left but has the shape of a right ear" in caplog.text
+    assert "a_L (first): it is labelled left but has the shape of a right ear" in caplog.text
+    # The right ear is the small one.
+    left, right = (
+        [np.ptp(pinna_points(mesh, at)[:, 2]) for mesh, at in solved.values() if np.allclose(at, 1000 * own, atol=0.3)]
+        for own in np.array([hrtf.receivers[0], hrtf.receivers[1] * (1, -1, 1)])
+    )
+    assert len(left) == len(right) == 1 and left[0] > 1.05 * right[0]
     assert len(solved) == 2 and not any("mirror image" in line for line in hrtf.record)
     assert hrtf.record[0] == "The left ear is from a scan." and "doubtful" in hrtf.record[1]
 

@@ -101,13 +101,13 @@ def mirrored(directions: Floats) -> Floats:
     return np.column_stack([-directions[:, 0] % 360, directions[:, 1:]])
 
 
-def with_mirror_images(directions: Floats) -> tuple[Floats, Ints, Ints]:
-    """The directions followed by the mirror images that they lack; the row of each direction; and of its image."""
-    images, own = mirrored(directions), np.arange(len(directions))
+def with_mirror_images(directions: Floats) -> tuple[Floats, Ints]:
+    """The directions followed by the mirror images that they lack, and the row of each direction's image."""
+    images = mirrored(directions)
     distances, rows = KDTree(to_cartesian(directions)).query(to_cartesian(images))
     lacking = distances > 1e-9
     rows[lacking] = len(directions) + np.arange(lacking.sum())
-    return np.vstack([directions, images[lacking]]), own, rows
+    return np.vstack([directions, images[lacking]]), rows
 
 
 def solid_angle_weights(directions: Floats) -> Floats:

@@ -1,11 +1,12 @@
 """A head's own frame, and the places for its microphones."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from auricle.anatomy.pinnae import find_pinnae
+from auricle.anatomy.names import Side
 from auricle.anatomy.symmetry import find_symmetry
 from auricle.core import Floats, InputError, Surface, Transform
 from auricle.mesh.places import inside, nearest, ray_lengths
@@ -28,18 +29,16 @@ class Interaural:
     remarks: tuple[str, ...]
 
 
-def find_interaural(head: Surface) -> Interaural:
-    """For a closed head in any pose, in millimetres."""
-    pinnae, remarks = find_pinnae(head), []
+def find_interaural(head: Surface, pinnae: Mapping[Side, Transform]) -> Interaural:
+    """For a closed head in any pose, in millimetres, and its pinnae. With one, the other microphone mirrors it."""
+    remarks = []
     if not pinnae:
-        raise InputError("no ears were found on it; give the microphones with --left X,Y,Z and --right X,Y,Z")
+        raise InputError("no ears were found on it")
     ears = dict(pinnae)
     if len(pinnae) == 1:
         ((side, ear),) = pinnae.items()
         mirror = find_symmetry(head, ear)
         ears["R" if side == "L" else "L"] = mirror @ ear
-        missing = "right" if side == "L" else "left"
-        remarks.append(f"no {missing} pinna was found: that microphone mirrors the other, and its HRTF is not an ear's")
 
     front = ears["L"].linear[:, 0] + ears["R"].linear[:, 0]
     rough = _frame(ears["L"].shift, ears["R"].shift, front)

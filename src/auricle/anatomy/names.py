@@ -5,6 +5,7 @@ import unicodedata
 from typing import Literal
 
 Side = Literal["L", "R"]
+SIDE_WORDS: dict[Side, Literal["left", "right"]] = {"L": "left", "R": "right"}
 
 # "left" or "right" as a word of its own, also in camel case or joined to "ear" or "pinna"; or a lone L or R, also
 # straight after a number, but not that of l'oreille.

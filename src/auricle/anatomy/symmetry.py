@@ -19,7 +19,7 @@ def find_symmetry(head: Surface, ear: Transform) -> Transform:
     offsets = points - centre
     kept = (np.linalg.norm(offsets, axis=1) < 170) & (offsets @ up > -60) & (np.abs(offsets @ out) < REACH)
     if not kept.any():
-        raise InputError("an ear was found, but no head around it; give the microphones with --left and --right")
+        raise InputError("an ear was found, but no head around it")
     points = np.random.default_rng(0).choice(points[kept], 600, p=areas[kept] / areas[kept].sum())
 
     vertices, all_faces, tree = np.array(head.vertices), np.array(head.faces), igl.AABB()

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from auricle.core import Floats, Ints, Surface
 
 STUDY_FILE = "study.npz"
+SHAPES_FILE, SOUNDS_FILE, SENSITIVITY_FILE = "figure3.png", "figure4.png", "sensitivity.png"
 
 
 @dataclass(frozen=True, eq=False)
-class ModeShapes:
+class ModeEars:
     """`vertices` is (modes, weights, n, 3): the `mean` ear moved along each mode. `weights` rise, and hold 0.
 
     A shape that is only drawn, and too violent to follow, is NaN.
@@ -52,6 +55,10 @@ class Sensitivity:
     by_mode: Floats
     by_place: Floats
 
+    @property
+    def loudest_first(self) -> Ints:
+        return np.argsort(-self.by_mode, kind="stable")
+
 
 @dataclass(frozen=True, eq=False)
 class StudyResults:
@@ -65,7 +72,7 @@ class StudyResults:
     shares: Floats
     feature_size: float
     microphone: Floats
-    shapes: ModeShapes
+    shapes: ModeEars
     sounds: ModeSounds
     sensitivity: Sensitivity
     facts: tuple[str, ...]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from auricle.core import Floats, Ints
+from auricle.core import Floats
 from auricle.model.study_results import Sensitivity, StudyResults
 from auricle.report import labels
 from auricle.report.packing import packed, quantised
@@ -19,19 +19,14 @@ def nearest_stored(sensitivity: Sensitivity, frequency: float, angle: float) -> 
     return int(np.abs(sensitivity.frequencies - frequency).argmin()), int(np.abs(turns).argmin())
 
 
-def loudest_first(sensitivity: Sensitivity) -> Ints:
-    return np.argsort(-sensitivity.by_mode, kind="stable")
-
-
 def ranking_section(results: StudyResults) -> Section:
-    sensitivity, order = results.sensitivity, loudest_first(results.sensitivity)
+    sensitivity, order = results.sensitivity, results.sensitivity.loudest_first
     ranked = {
         "modes": (order + 1).tolist(),
         "db": sensitivity.by_mode[order].tolist(),
         "shares": results.shares[order].tolist(),
     }
-    values = {**ranked, "frequencies": sensitivity.frequencies, "directions": len(sensitivity.angles)}
-    return Section("ranking", "The loudest modes", values, scripts=("ranking",), data=ranked)
+    return Section("ranking", "The loudest modes", ranked, scripts=("ranking",), data=ranked)
 
 
 def places_section(sensitivity: Sensitivity, ear: StudyEar, chosen: tuple[int, int]) -> Section:

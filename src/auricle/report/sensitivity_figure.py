@@ -11,7 +11,7 @@ from auricle.report import labels
 from auricle.report.microphones import mark_microphone
 from auricle.report.palette import ACCENT, MICROPHONE, NO_VALUE, SIGNED_STOPS, colours_of, signed_limit
 from auricle.report.raster import Camera
-from auricle.report.sensitivity import UNIT, loudest_first
+from auricle.report.sensitivity import UNIT
 from auricle.report.study_ear import StudyEar
 from auricle.report.study_figures import colour_scale
 from auricle.report.view import centred_view
@@ -60,7 +60,7 @@ def _picture(ear: StudyEar, colours: Floats, back: float) -> Image.Image:
 
 
 def _draw_ranking(figure: SubFigure, results: StudyResults) -> None:
-    order, count = loudest_first(results.sensitivity)[:MOST_BARS], len(results.shares)
+    order, count = results.sensitivity.loudest_first[:MOST_BARS], len(results.shares)
     loudness, variance = figure.subplots(1, 2, sharey=True)
     rows, db, shares = range(len(order)), results.sensitivity.by_mode[order], results.shares[order]
     loudness.bar_label(loudness.barh(rows, db, color=ACCENT), fmt="%.2f", padding=3)

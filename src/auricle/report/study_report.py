@@ -7,7 +7,7 @@ from PIL import Image
 
 from auricle.io.archives import from_arrays, read_arrays
 from auricle.io.files import writing
-from auricle.model.study_results import STUDY_FILE, StudyResults
+from auricle.model.study_results import SENSITIVITY_FILE, SHAPES_FILE, SOUNDS_FILE, STUDY_FILE, StudyResults
 from auricle.report.gallery import gallery_section
 from auricle.report.listening import listening_section
 from auricle.report.page import REPORT_FILE, Section, write_page
@@ -17,7 +17,6 @@ from auricle.report.sensitivity_figure import sensitivity_figure
 from auricle.report.study_ear import StudyEar
 from auricle.report.study_figures import shapes_figure, sounds_figure
 
-SHAPES_FILE, SOUNDS_FILE, SENSITIVITY_FILE = "figure3.png", "figure4.png", "sensitivity.png"
 DPI = 170
 PAGE_FIGURE_SIZE = 2000  # pixels, on the longer side
 

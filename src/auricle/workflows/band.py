@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from auricle.core import Floats, InputError
 
 MAX_FREQUENCY, SAMPLING_RATE = 20_000.0, 48_000.0
-PAPER_FREQUENCY = 16_000.0  # the top of the band of the spectral difference, and of the cues from a pinna
+PAPER_FREQUENCY = 16_000.0  # a pinna gives few cues above it
 SPACING = 100.0  # Hz, for responses of 10 ms; a torso's echoes and a pinna's ringing end within about 5
 SOLVABLE = (20, 24_000)
 SWEEPABLE = (2 * SPACING, SOLVABLE[1])

@@ -11,7 +11,7 @@ from auricle.workflows.study_files import Study
 from auricle.workflows.synth import SCANS, TABLE, synth_ears
 
 EARS, MODEL, STUDY = "ears", "model", "study"
-MAX_FREQUENCY = 10_000
+MAX_FREQUENCY = 9_000
 REFINEMENT = 0.5
 
 

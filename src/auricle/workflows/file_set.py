@@ -16,9 +16,9 @@ class FileSet:
     Checksums tell them from the user's own files and edits, for which the folder is refused with nothing deleted.
     """
 
-    def __init__(self, folder: str | Path, command: str, patterns: Sequence[str]) -> None:
+    def __init__(self, folder: str | Path, command: str, patterns: Sequence[str], record: str = "") -> None:
         self._folder = Path(folder)
-        self._record = self._folder / WORK / f"{command.replace(' ', '-')}.sha256"
+        self._record = self._folder / WORK / f"{record or command.replace(' ', '-')}.sha256"
         ours = set(self._record.read_text("utf-8", "replace").splitlines()) if self._record.is_file() else set()
         self._earlier = sorted(path for pattern in patterns for path in self._folder.glob(pattern))
         for path in self._earlier:

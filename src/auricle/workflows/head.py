@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +12,8 @@ from scipy.spatial import KDTree
 
 from auricle.acoustics import solver
 from auricle.anatomy.interaural import find_interaural
-from auricle.anatomy.pinnae import CELL, REACH, pinna_points
+from auricle.anatomy.names import SIDE_WORDS
+from auricle.anatomy.pinnae import CELL, REACH, find_pinnae, pinna_points
 from auricle.core import Floats, InputError, Ints, Surface, Transform, read_only
 from auricle.io.meshes import read_surface
 from auricle.io.units import HEAD, MM_PER_UNIT, SizeRange, require_known_unit, settle_unit
@@ -62,17 +63,6 @@ class EarMesh:
 
 
 @dataclass(frozen=True, eq=False)
-class SoundHead:
-    """A mended head and its microphones, in the file's frame after `scaling` to mm. `frame` leads to the output's."""
-
-    surface: Surface
-    microphones: dict[Ear, Floats]
-    scaling: Transform
-    frame: Transform
-    remarks: tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False)
 class PreparedHead:
     """The ears, left first; the map from the file's coordinates to the output frame in mm; and what was done."""
 
@@ -106,7 +96,7 @@ def prepare_head(
     points: dict[Ear, ArrayLike | None] = {"left": left, "right": right}
     given = {ear: _point(ear, point) for ear, point in points.items() if point is not None}
     with naming(head):
-        return _prepared(sound_head(head, unit, given), remesh, max_frequency, refinement)
+        return _prepared(head, unit, given, remesh, max_frequency, refinement)
 
 
 @contextmanager
@@ -126,30 +116,50 @@ def _point(ear: Ear, given: ArrayLike) -> Floats:
         raise InputError(f"--{ear} must be three finite numbers, not {given!r}") from None
 
 
-def sound_head(head: str | Path | Surface, unit: str | None, given: dict[Ear, Floats]) -> SoundHead:
-    """Read and mend a head. With no microphone `given`, find both, and its frame."""
+def sound_head(head: str | Path | Surface, unit: str | None) -> tuple[Mended, Transform]:
+    """The head mended and in mm, with a remark on any unit that was assumed; and the scaling from its file."""
     stored = head if isinstance(head, Surface) else read_surface(head)
     scaling, remarks = _to_millimetres(stored, unit)
     sound = mended(scaling.apply(stored))
-    remarks += sound.remarks
+    return replace(sound, remarks=(*remarks, *sound.remarks)), scaling
+
+
+def _found_microphones(surface: Surface) -> tuple[Transform, dict[Ear, Floats], list[str]]:
+    pinnae = find_pinnae(surface)
+    try:
+        found = find_interaural(surface, pinnae)
+    except InputError as error:
+        raise InputError(f"{error}; give the microphones with --left X,Y,Z and --right X,Y,Z") from None
+    remarks = [
+        f"no {word} pinna was found: that microphone mirrors the other, and its HRTF is not an ear's"
+        for side, word in SIDE_WORDS.items()
+        if side not in pinnae
+    ]
+    return found.frame, {"left": found.left, "right": found.right}, [*remarks, *found.remarks]
+
+
+def _prepared(
+    given_head: str | Path | Surface,
+    unit: str | None,
+    given: dict[Ear, Floats],
+    remesh: Remeshing,
+    frequency: float,
+    refinement: float,
+) -> PreparedHead:
+    head, scaling = sound_head(given_head, unit)
     if given:
         frame, points = Transform(), {ear: scaling.apply(point) for ear, point in given.items()}
-        remarks += _on_given_points(sound.surface, points)
+        on_microphones = list(_on_given_points(head.surface, points))
     else:
-        found = find_interaural(sound.surface)
-        frame, points = found.frame, {"left": found.left, "right": found.right}
-        remarks += found.remarks
-    _require_no_cut_at_ear(sound, points)
-    return SoundHead(sound.surface, points, scaling, frame, tuple(remarks))
+        frame, points, on_microphones = _found_microphones(head.surface)
+    require_no_cut_at_ear(head, points)
 
-
-def _prepared(head: SoundHead, remesh: Remeshing, frequency: float, refinement: float) -> PreparedHead:
-    surface, frame, remarks = head.surface, head.frame, list(head.remarks)
+    surface, remarks = head.surface, [*head.remarks, *on_microphones]
     if remesh == "uniform":
         for_sound = SPEED_OF_SOUND / frequency / UNIFORM_PER_WAVELENGTH
         surface = uniform_remesh(surface, _edge(surface, for_sound, refinement))
     ears = []
-    for ear, point in head.microphones.items():
+    for ear, point in points.items():
         _, patch, (foot,) = nearest(point[None], head.surface)
         if remesh is None:
             mesh = EarMesh(ear, surface, patch, surface.face_centres[patch[0]])
@@ -163,7 +173,7 @@ def _prepared(head: SoundHead, remesh: Remeshing, frequency: float, refinement: 
             except InputError as error:
                 raise InputError(f"{error}; smooth it there, or use --no-remesh") from None
         ears.append(mesh.moved(frame))
-    return PreparedHead(tuple(ears), frame @ head.scaling, tuple(dict.fromkeys(remarks)))
+    return PreparedHead(tuple(ears), frame @ scaling, tuple(dict.fromkeys(remarks)))
 
 
 def with_patch(ear: Ear, surface: Surface, point: Floats) -> EarMesh:
@@ -199,7 +209,7 @@ def _on_given_points(surface: Surface, points: dict[Ear, Floats]) -> Iterator[st
         yield "the file's origin is taken as the head's centre, but lies outside the head"
 
 
-def _require_no_cut_at_ear(sound: Mended, points: dict[Ear, Floats]) -> None:
+def require_no_cut_at_ear(sound: Mended, points: dict[Ear, Floats]) -> None:
     for rim in sound.wide_rims:
         for ear, point in points.items():
             if np.linalg.norm(np.vstack([rim, rim.mean(axis=0)]) - point, axis=1).min() < REACH / 2:

@@ -1,9 +1,12 @@
 """Which modes and which parts of the ear change the sound most, from solves on the mean head alone."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from auricle.acoustics.directions import median_directions, to_cartesian
 from auricle.acoustics.sensitivity import gradients
+from auricle.acoustics.spectral import BAND
 from auricle.batch.runner import Batch, results_of
 from auricle.core import Complexes, Floats, Surface
 from auricle.lddmm.space import Morph
@@ -22,7 +25,8 @@ DB = 20 / np.log(10)
 
 
 def sampled_frequencies(top: float) -> Floats:
-    """Even up to the top, in whole hundreds of Hz."""
+    """Even up to the top of the table's band, in whole hundreds of Hz."""
+    top = min(top, BAND[1])
     return np.unique(np.ceil(np.linspace(0, top // 100, FREQUENCIES + 1)[1:].round(6))) * 100
 
 
@@ -44,21 +48,25 @@ def sensitivity(
     slopes = np.array([each.of_dtf for each in results_of(outcomes, [f"{each:g} Hz" for each in frequencies])])
 
     ranking = slopes[np.ix_(np.isin(frequencies, sampled), np.isin(angles, ANGLES))]
-    by_mode = [
-        _predicted_difference(np.tensordot(ranking, velocities(model, wearer, mesh.surface, mode).astype(np.float32)))
-        for mode in range(1, model.mode_count + 1)
-    ]
-    rises = np.einsum("favd,vd->fav", slopes.real, vertex_normals(mesh.surface)) / vertex_areas(mesh.surface)
-    corners = mesh.surface.faces[nearest(ear.vertices, mesh.surface)[1]]
-    by_place = (100 * DB * rises[..., corners].mean(axis=-1)).astype(np.float32)
-    return Sensitivity(frequencies, angles, np.array(by_mode), by_place)
+    modes = range(1, model.mode_count + 1)
+    moves = velocities(model, wearer, mesh.surface, modes)
+    by_mode = [_predicted_difference(np.tensordot(ranking, move.astype(np.float32))) for move in moves]
+    return Sensitivity(frequencies, angles, np.array(by_mode), painting(slopes, mesh.surface, ear))
 
 
-def velocities(model: ShapeModel[Morph], wearer: Wearer, mean_head: Surface, mode: int) -> Floats:
-    """How far each vertex of the head with the mean ear moves for each standard deviation of a mode."""
+def painting(slopes: Complexes, head: Surface, ear: Surface) -> Floats:
+    """From relative changes at a head's vertices, to dB at an ear's if a square centimetre there rose by 1 mm."""
+    rises = np.einsum("...vd,vd->...v", slopes.real, vertex_normals(head)) / vertex_areas(head)
+    corners = head.faces[nearest(ear.vertices, head)[1]]
+    return (100 * DB * rises[..., corners].mean(axis=-1)).astype(np.float32)
+
+
+def velocities(model: ShapeModel[Morph], wearer: Wearer, mean_head: Surface, modes: Iterable[int]) -> Iterator[Floats]:
+    """How far each vertex of the head with the mean ear moves for one standard deviation of each mode."""
     start = wearer.flowed(model.shape().deformation.inverse(), mean_head.vertices)
-    after, before = (wearer.flowed(model.mode(mode, sd).deformation, start) for sd in (STEP, -STEP))
-    return (after - before) / (2 * STEP)
+    for mode in modes:
+        after, before = (wearer.flowed(model.mode(mode, sd).deformation, start) for sd in (STEP, -STEP))
+        yield (after - before) / (2 * STEP)
 
 
 def _predicted_difference(changes: Complexes) -> float:

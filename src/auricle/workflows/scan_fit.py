@@ -10,7 +10,7 @@ import numpy as np
 
 from auricle.align.cells import Cells
 from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align
-from auricle.anatomy.names import Side
+from auricle.anatomy.names import SIDE_WORDS, Side
 from auricle.anatomy.pose import Pose, locate
 from auricle.anatomy.reference import left_ear
 from auricle.batch.runner import Batch, Failure
@@ -136,7 +136,7 @@ def scan_result(of: Outcome, model: ShapeModel[Any]) -> ScanResult:
 
 
 def _doubts(entry: Entry, fitted: Fitted, mirror: bool, width: float) -> list[str]:
-    pose, quality, words = fitted.pose, fitted.quality, {"L": "left", "R": "right"}
+    pose, quality, words = fitted.pose, fitted.quality, SIDE_WORDS
     stated, doubts = entry.side if mirror else None, []
     if (crop := entry.source.crop) and crop.coarse:
         found = "" if crop.seen else ", so it was placed by the head's symmetry"

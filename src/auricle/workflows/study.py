@@ -14,7 +14,7 @@ from auricle.batch.runner import Batch, Progress, results_of
 from auricle.core import AuricleError, Floats
 from auricle.lddmm.space import Morph
 from auricle.model.shape_model import ShapeModel
-from auricle.model.study_results import ModeShapes, ModeSounds, StudyResults
+from auricle.model.study_results import ModeEars, ModeSounds, StudyResults
 from auricle.workflows import loudness
 from auricle.workflows.band import PAPER_FREQUENCY
 from auricle.workflows.shapes import Model, opened
@@ -52,10 +52,10 @@ def study(
     design, model = Design.of(modes, sd, max_frequency, paint, refinement), opened(model)
     design, space, band = design.within(model), ear_space(model), design.band
     files = None if out is None else StudyFiles(Path(out), head)
-    hosts, morphs = find_hosts(head, unit), design.morphs(model)
+    morphs, (host,) = design.morphs(model), find_hosts(head, unit, ["L"])
 
     with Batch(workers, files.work if files else None, progress) as batch:
-        call = hosts.by_side["L"], space.template, space, model.placement
+        call = host, space.template, space, model.placement
         (wearer,) = results_of(batch.map("Putting the template on the head", put_on, [call]), ["the template"])
         jobs = [
             (wearer, morph.deformation, band.mesh_frequency, refinement, int(name == MEAN_AGAIN))
@@ -67,7 +67,7 @@ def study(
         expected = plan(found, band, workers, alike=True, for_gradients=finer)
         batch.limit_workers(expected.workers)
         if files:
-            files.write_meshes(meshes)
+            files.write_picture(meshes[MEAN])
         if announce:
             announce(expected)
         hrtfs = swept_hrtfs(meshes, band, default_directions(), batch, alike=True)
@@ -78,7 +78,7 @@ def study(
     moved = max(moved_away_from(template, skin, wearer.flowed(each.deformation, skin)) for each in morphs.values())
     triangles = [len(mesh.surface.faces) for mesh in found]
     facts = (
-        *hosts.facts,
+        *host.facts,
         wearer.fact,
         f"The modes move the rest of its skin by at most {moved:.2f} mm.",
         f"The meshes have {min(triangles):,} to {max(triangles):,} triangles"
@@ -89,13 +89,13 @@ def study(
     results = StudyResults(
         np.array(design.modes), model.pca.shares, width, meshes[MEAN].microphone, shapes, sounds, slopes, facts
     )
-    done = Study(results, {name: _with_mirrored_ear(hrtf, hosts.facts[0]) for name, hrtf in hrtfs.items()})
+    done = Study(results, {name: _with_mirrored_ear(hrtf, host.facts) for name, hrtf in hrtfs.items()})
     if files:
-        files.write(done, design)
+        files.write(done, meshes, design)
     return done
 
 
-def _shapes(model: ShapeModel[Morph], wearer: Wearer, design: Design) -> ModeShapes:
+def _shapes(model: ShapeModel[Morph], wearer: Wearer, design: Design) -> ModeEars:
     def ear(mode: int, sd: float) -> Floats:
         try:
             return wearer.seat.apply(model.mode(mode, sd).surface.vertices)
@@ -104,7 +104,7 @@ def _shapes(model: ShapeModel[Morph], wearer: Wearer, design: Design) -> ModeSha
             return np.full(model.template.vertices.shape, np.nan)
 
     vertices = [[ear(mode, sd) for sd in design.shown] for mode in design.modes]
-    return ModeShapes(wearer.seat.apply(model.shape().surface), np.array(design.shown), np.array(vertices))
+    return ModeEars(wearer.seat.apply(model.shape().surface), np.array(design.shown), np.array(vertices))
 
 
 def _sounds(hrtfs: dict[str, Hrtf], design: Design) -> ModeSounds:
@@ -125,7 +125,7 @@ def _sounds(hrtfs: dict[str, Hrtf], design: Design) -> ModeSounds:
     )
 
 
-def _with_mirrored_ear(left: Hrtf, on_head: str) -> Hrtf:
+def _with_mirrored_ear(left: Hrtf, on_head: Sequence[str]) -> Hrtf:
     """Renderers need two ears. The grid of directions is its own mirror image."""
-    right = left.subset(with_mirror_images(left.directions)[2]).mirrored()
-    return both_ears(left, right, (MIRRORED, on_head, METHOD, *left.record))
+    right = left.subset(with_mirror_images(left.directions)[1]).mirrored()
+    return both_ears(left, right, (MIRRORED, *on_head, METHOD, *left.record))

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from auricle.core import InputError
 from auricle.lddmm.space import Morph
 from auricle.model.shape_model import ShapeModel
+from auricle.report import gallery
 from auricle.workflows.band import SOLVABLE, Band, within
 from auricle.workflows.loudness import sampled_frequencies
 
 MEAN, MEAN_AGAIN = "mean", "mean_remeshed"
 WEIGHTS = (-2.0, -1.0, 1.0, 2.0)
-SHOWN = (-7.0, -2.0, -1.0, 0.0, 1.0, 2.0, 7.0)  # the paper's figure 3
 MOST_SD = 10
 LOWEST_TOP = 1000  # Hz; a spectral difference needs a band
 PAINTED = (8000.0, 90.0)  # about the first notch, from the front
@@ -56,7 +56,7 @@ class Design:
 
     @property
     def shown(self) -> list[float]:
-        return sorted({*SHOWN, *self.weights})
+        return sorted({*map(float, gallery.WEIGHTS), *self.weights})
 
     def morphs(self, model: ShapeModel[Morph]) -> dict[str, Morph]:
         """The shapes to simulate, by name. The mean comes first, and again last for the noise floor."""

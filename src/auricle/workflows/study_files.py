@@ -13,8 +13,9 @@ from auricle.io.archives import to_arrays, write_arrays
 from auricle.io.meshes import write_surface
 from auricle.io.sofa import write_sofa
 from auricle.io.tables import write_table
-from auricle.model.study_results import STUDY_FILE, StudyResults
+from auricle.model.study_results import SENSITIVITY_FILE, SHAPES_FILE, SOUNDS_FILE, STUDY_FILE, StudyResults
 from auricle.report.microphones import write_microphone_picture
+from auricle.report.page import REPORT_FILE
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.head import EarMesh
 from auricle.workflows.outputs import WORK
@@ -29,7 +30,7 @@ OUTPUTS = (
         for stem in (MEAN, "mode[0-9]")
     ),
     *("spectral_difference.csv", "noise_floor.csv", "sensitivity.csv", STUDY_FILE),
-    *(PICTURE, "figure3.png", "figure4.png", "sensitivity.png", "report.html"),
+    *(SHAPES_FILE, SOUNDS_FILE, SENSITIVITY_FILE, REPORT_FILE),
 )
 
 
@@ -63,28 +64,29 @@ class Study:
     @property
     def ranking(self) -> dict[int, float]:
         """All modes, the loudest first, with the difference in dB that one standard deviation is predicted to make."""
-        by_mode = self.results.sensitivity.by_mode
-        return {index + 1: float(by_mode[index]) for index in np.argsort(-by_mode, kind="stable").tolist()}
+        found = self.results.sensitivity
+        return {index + 1: float(found.by_mode[index]) for index in found.loudest_first.tolist()}
 
 
 class StudyFiles:
-    """An earlier study's files in the folder stay until the first new one is written."""
+    """An earlier study's files in the folder stay until the new one is finished, but for the picture."""
 
     def __init__(self, folder: Path, head: Head) -> None:
         self._files, self.work = FileSet(folder, "study", OUTPUTS), folder / WORK / "study"
+        self._picture = FileSet(folder, "study", [PICTURE], record="study-picture")
         if isinstance(head, str | Path) and self._files.holds(Path(head)):
             raise InputError(f"{head} is an input, and the results would replace it; give a copy from elsewhere")
 
-    def write_meshes(self, meshes: Mapping[str, EarMesh]) -> None:
-        with self._files.adding(PICTURE) as path:
-            write_microphone_picture(path, [meshes[MEAN]])
+    def write_picture(self, mean: EarMesh) -> None:
+        with self._picture.adding(PICTURE) as path:
+            write_microphone_picture(path, [mean])
+
+    def write(self, study: Study, meshes: Mapping[str, EarMesh], design: Design) -> None:
+        from auricle.report.study_report import write_study_report  # here, since Matplotlib loads slowly
+
         for name, mesh in meshes.items():
             with self._files.adding(f"heads/{name}.ply") as path:
                 write_surface(path, mesh.surface)
-
-    def write(self, study: Study, design: Design) -> None:
-        from auricle.report.study_report import write_study_report  # here, since Matplotlib loads slowly
-
         for name, hrtf in study.hrtfs.items():
             with self._files.adding(f"sofa/{name}.sofa") as path:
                 write_sofa(path, hrtf, design.band.sampling_rate)

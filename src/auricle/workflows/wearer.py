@@ -1,21 +1,24 @@
 """A head that wears a model's ear. The worn ear is always a left one: for a right ear, the head is mirrored."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from auricle.align.distribution import Placement
 from auricle.anatomy.crops import Crop, find_crops
-from auricle.anatomy.names import Side
-from auricle.anatomy.seating import seat
+from auricle.anatomy.interaural import find_interaural
+from auricle.anatomy.names import SIDE_WORDS, Side
+from auricle.anatomy.seating import seat, upward
 from auricle.anatomy.wearing import Worn, wear
 from auricle.core import Floats, InputError, SpatialMap, Surface, Transform
 from auricle.lddmm.space import MomentumSpace, Morph
 from auricle.mesh.places import place
 from auricle.model.shape_model import ShapeModel
 from auricle.synth.heads import MadeUpHead, draw_head
-from auricle.workflows.head import EarMesh, graded, naming, sound_head, with_patch
+from auricle.workflows.head import EarMesh, graded, naming, require_no_cut_at_ear, sound_head, with_patch
 from auricle.workflows.scan_fit import fit_scan
 from auricle.workflows.sources import Source
 
@@ -23,21 +26,19 @@ Head = str | Path | Surface | MadeUpHead | None
 
 WORST_MEAN_GAP, WORST_GAP = 0.3, 3.0  # mm between an ear and the head that should wear it
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True, eq=False)
 class Host:
-    """A head in its interaural frame, or its mirror image, with the left ear that is to be replaced."""
+    """A head in its interaural frame, or its mirror image, with the left ear that is to be replaced.
+
+    `facts` are sentences on it. They go into files that are passed on, and so hold no name.
+    """
 
     surface: Surface
     microphone: Floats
     crop: Crop
-
-
-@dataclass(frozen=True, eq=False)
-class Hosts:
-    """A host for an ear of either side, and sentences on the head."""
-
-    by_side: dict[Side, Host]
     facts: tuple[str, ...]
 
 
@@ -66,27 +67,34 @@ def ear_space(model: ShapeModel[Morph]) -> MomentumSpace:
     return model.representation
 
 
-def find_hosts(head: Head, unit: str | None) -> Hosts:
-    """Each ear goes to its own side of the head, unless the other side has the better pinna."""
+def find_hosts(head: Head, unit: str | None, sides: Iterable[Side]) -> list[Host]:
+    """A host for an ear of each of `sides`: that side of the head, unless the other has the better pinna."""
     head = draw_head() if head is None else head
     made_up, given = (True, head.surface) if isinstance(head, MadeUpHead) else (False, head)
     with naming(given):
-        sound = sound_head(given, "mm" if made_up else unit, {})
-        upright = sound.frame.apply(sound.surface)
-        crops = {side: crop for side, crop in find_crops(upright).items() if crop.seen}
+        sound, _ = sound_head(given, "mm" if made_up else unit)
+        crops = {side: crop for side, crop in find_crops(sound.surface).items() if crop.seen}
         if not crops:
             raise InputError("no pinna was found on it, and one is needed to put another in its place")
-    name = "made up" if made_up else "the one given" if isinstance(given, Surface) else Path(given).name
-    hosts, facts = {}, [f"The head is {name}.", *(f"Head: {remark}" for remark in sound.remarks)]
-    sides: tuple[Side, ...] = ("L", "R")
+        found = find_interaural(sound.surface, {side: crop.pose for side, crop in crops.items()})
+        require_no_cut_at_ear(sound, {"left": found.left, "right": found.right})
+
+    hosts, warned = [], set()
     for side in sides:
         used = min(crops, key=lambda own: (crops[own].coarse, own != side))
-        as_left, crop = Transform() if used == "L" else Transform.mirror(), crops[used]
-        microphone = (as_left @ sound.frame).apply(sound.microphones["left" if used == "L" else "right"])
-        hosts[side] = Host(as_left.apply(upright), microphone, Crop(as_left @ crop.pose, crop.edge, crop.seen))
+        as_left, crop = found.frame if used == "L" else Transform.mirror() @ found.frame, crops[used]
+        remarks = [*sound.remarks, *found.remarks]
         if used != side:
-            facts.append(f"It has no fine {'left' if side == 'L' else 'right'} pinna, so that side mirrors the other.")
-    return Hosts(hosts, tuple(facts))
+            remarks.append(f"it has no fine {SIDE_WORDS[side]} pinna, so that side mirrors the other")
+        if crop.coarse:
+            remarks.append("its own pinna is coarsely meshed, so the new one is seated less surely")
+        for remark in [each for each in remarks if each not in warned]:
+            log.warning("the head: %s", remark)
+        warned.update(remarks)
+        facts = f"The head is {'made up' if made_up else 'the one given'}.", *(f"Head: {each}" for each in remarks)
+        microphone = as_left.apply(found.left if used == "L" else found.right)
+        hosts.append(Host(as_left.apply(sound.surface), microphone, replace(crop, pose=as_left @ crop.pose), facts))
+    return hosts
 
 
 def put_on(host: Host, ear: Surface, space: MomentumSpace, placement: Placement) -> Wearer:
@@ -96,7 +104,7 @@ def put_on(host: Host, ear: Surface, space: MomentumSpace, placement: Placement)
     except InputError as error:
         raise InputError(f"the head's own ear cannot be replaced: {error}") from None
     own = fitted.transform.inverse().apply(space.template.with_vertices(fitted.vertices))
-    seating = seat(ear, own, host.microphone)
+    seating = seat(ear, upward(ear, space.template), own, host.microphone)
     seated = seating.apply(ear)
     worn = wear(host.surface, host.microphone, own, seated)
     if worn.gaps.mean() > WORST_MEAN_GAP or worn.gaps.max() > WORST_GAP:
