@@ -14,7 +14,7 @@ CLEAR_OF_PINNA = 7.0  # mm from any folded skin, for skin to count as scalp
 CLEAR_OF_CANAL = 15.0  # mm; a concha's floor can be as flat as scalp
 NEAR = 6.0  # mm over which scalp comes to count less: far from the pinna, it shows only how two skulls differ
 LEAST_SCALP = 300.0  # mm²
-SAME_EAR = 2.0  # mm between corresponding points; the ears of different people are 3 to 6 apart
+SAME_EAR = 1.0  # mm between corresponding points: two scans of one ear are 0.4 apart, and two people's ears 3 to 6
 STEPS = 5
 
 
