@@ -2,6 +2,7 @@
 
 from auricle.core.arrays import Complexes, Floats, Ints, read_only, summed_by
 from auricle.core.errors import AuricleError, InputError
+from auricle.core.landmarks import Landmarks
 from auricle.core.surface import Surface
 from auricle.core.transform import SpatialMap, Transform
 
@@ -11,6 +12,7 @@ __all__ = [
     "Floats",
     "InputError",
     "Ints",
+    "Landmarks",
     "SpatialMap",
     "Surface",
     "Transform",

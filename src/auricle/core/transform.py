@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from auricle.core.arrays import Floats, read_only
+from auricle.core.landmarks import Landmarks
 from auricle.core.surface import Surface
 
 
@@ -25,9 +26,15 @@ class SpatialMap(ABC):
     @overload
     def apply(self, shape: Surface) -> Surface: ...
     @overload
+    def apply(self, shape: Landmarks) -> Landmarks: ...
+    @overload
     def apply(self, shape: ArrayLike) -> Floats: ...
-    def apply(self, shape: Surface | ArrayLike) -> Surface | Floats:
-        """Map a surface or (..., 3) points. A mirrored surface still faces outward."""
+    def apply(self, shape: Surface | Landmarks | ArrayLike) -> Surface | Landmarks | Floats:
+        """Map a surface, 3D landmarks or (..., 3) points. A mirrored surface still faces outward."""
+        if isinstance(shape, Landmarks):
+            placed = np.array(shape.points)
+            placed[~shape.missing] = self.apply(placed[~shape.missing])
+            return shape.with_points(placed)
         if isinstance(shape, Surface):
             moved = shape.with_vertices(self._move(shape.vertices))
             return moved.flipped() if self.mirrors else moved
