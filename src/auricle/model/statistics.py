@@ -1,0 +1,164 @@
+"""The clusters, tests and maps of differences of one population, and the file that holds them."""
+
+from dataclasses import dataclass, field
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any, Literal
+
+from scipy.spatial import KDTree
+
+from auricle.core import Floats, InputError, Ints
+from auricle.io.archives import Arrays, from_arrays, read_arrays, to_arrays, write_arrays
+from auricle.stats.pca import Pca
+
+STATISTICS_FILE = "statistics.npz"
+FORMAT_VERSION = 1
+LEVEL = 0.05  # a corrected p-value up to this counts as a finding
+
+Kind = Literal["groups", "pair", "covariate", "allometry", "size"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One permutation test, and one row of `tests.csv`. Its `kind` says what it asks:
+
+    groups: does shape differ among the groups of `column`?   pair: between `first` and `second`?
+    covariate: does shape follow the numbers in `column`?   allometry: does it follow log size?
+    size: does log size differ among the groups of `column`?
+
+    `corrected_p` allows for the other pairs of the column, and is `p` for the other kinds.
+    `permuted` is "shapes", "people", "within people" or "people and within them".
+    `distance` is between a pair's means, in the unit of the scores.
+    """
+
+    column: str
+    kind: Kind
+    first: str
+    second: str
+    shapes: int
+    people: int
+    df: int
+    residual_df: int
+    ss: float
+    residual_ss: float
+    r2: float
+    f: float
+    p: float
+    corrected_p: float
+    permutations: int
+    permuted: str
+    distance: float | None = None
+    remark: str = ""
+
+    @property
+    def significant(self) -> bool:
+        return self.corrected_p <= LEVEL
+
+
+@dataclass(frozen=True, eq=False)
+class DifferenceMap:
+    """Where two groups differ, with a row for each of `Statistics.points`.
+
+    `offsets` (p, d) lead from the first group's mean points to the second's. `f` (p,) is each point's F, and
+    `p` (p,) its p-value, corrected for all the points of this map.
+    """
+
+    column: str
+    first: str
+    second: str
+    offsets: Floats = field(repr=False)
+    f: Floats = field(repr=False)
+    p: Floats = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    """`pca` holds its mean and first modes (none, for one member), as vectors that the representation decodes."""
+
+    number: int  # from 1, the largest first
+    members: int
+    nearest: str  # the id of the member nearest the centre
+    pca: Pca = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """`labels` is each shape's cluster number, and `distances` its distance from that centre.
+
+    `distinct` is whether the clusters are tighter than slices of one cloud would be, by a test that gave `p`;
+    `statement` says so in a sentence or two. `given` is whether the user chose their number.
+    """
+
+    labels: Ints = field(repr=False)
+    distances: Floats = field(repr=False)
+    given: bool
+    silhouette: float
+    p: float
+    distinct: bool
+    statement: str
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """`ids` are the shapes analysed, in the order of `clustering.labels`. `points` (p, d) are the mean shape's.
+
+    Too few shapes have no `clustering` and no `clusters`. `notes` are sentences on what was left out, and why.
+    """
+
+    ids: tuple[str, ...] = field(repr=False)
+    points: Floats = field(repr=False)
+    clustering: Clustering | None
+    clusters: tuple[Cluster, ...]
+    tests: tuple[Finding, ...]
+    maps: tuple[DifferenceMap, ...]
+    notes: tuple[str, ...]
+
+    def nearest_points(self, places: Floats) -> Ints:
+        """For places on the mean shape, such as vertices, the row of a map to show there: `map.p[rows]`."""
+        return KDTree(self.points).query(places)[1]
+
+    def save(self, path: str | Path) -> None:
+        arrays = to_arrays(_Header(FORMAT_VERSION, self.ids, self.points, self.clustering, self.notes))
+        for name in _LISTS:
+            for number, item in enumerate(getattr(self, name)):
+                arrays |= {f"{name}.{number}/{key}": array for key, array in to_arrays(item).items()}
+        write_arrays(path, arrays)
+
+
+def read_statistics(folder: str | Path) -> Statistics | None:
+    """None for a folder that has none."""
+    path = Path(folder) / STATISTICS_FILE
+    if not path.is_file():
+        return None
+    arrays = read_arrays(path)
+    items: dict[str, Arrays] = {}
+    for name, array in arrays.items():
+        item, _, key = name.rpartition("/")
+        items.setdefault(item, {})[key] = array
+
+    def listed(name: str) -> tuple[Any, ...]:
+        stored = takewhile(items.__contains__, (f"{name}.{number}" for number in count()))
+        return tuple(from_arrays(_LISTS[name], items[item]) for item in stored)
+
+    try:
+        header = from_arrays(_Header, arrays)
+        if header.format_version != FORMAT_VERSION:
+            raise InputError(f"it has format version {header.format_version}, and this auricle reads {FORMAT_VERSION}")
+        lists = {name: listed(name) for name in _LISTS}
+    except InputError as error:
+        raise InputError(f"{path} cannot be used: {error}") from None
+    return Statistics(ids=header.ids, points=header.points, clustering=header.clustering, notes=header.notes, **lists)
+
+
+@dataclass(frozen=True)
+class _Header:
+    """What the file holds beside the lists."""
+
+    format_version: int
+    ids: tuple[str, ...]
+    points: Floats
+    clustering: Clustering | None
+    notes: tuple[str, ...]
+
+
+_LISTS: dict[str, type] = {"clusters": Cluster, "tests": Finding, "maps": DifferenceMap}
