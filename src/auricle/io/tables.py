@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Number
@@ -12,6 +13,8 @@ from auricle.io.files import atomic
 
 SIDES = {"": "", "l": "L", "left": "L", "r": "R", "right": "R"}
 DELIMITERS = ",;\t"
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d*)?")
 
 
 def write_table(
@@ -58,6 +61,22 @@ def read_rows(path: str | Path, required: Sequence[str]) -> list[tuple[int, dict
         raise InputError(f"{path}: it is not UTF-8 text; save it as 'CSV UTF-8'") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def cell_number(text: str) -> float | None:
+    """The finite number in a cell, or None. A lone comma or point is the decimal mark: 1,5 and 1.5 are equal.
+
+    Thousands may be grouped where that leaves no doubt, as in 1,234.5, 1.234,5 and 1 234.
+    """
+    text = text.strip().replace("−", "-")
+    if grouped := _GROUPED.fullmatch(text):
+        mark = grouped["mark"]
+        if mark not in ",." or grouped["fraction"] or text.count(mark) > 1:
+            text = text.replace(mark, "")
+    if not _NUMBER.fullmatch(text):
+        return None
+    number = float(text.replace(",", "."))
+    return number if math.isfinite(number) else None
 
 
 def _parse(text: str, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
