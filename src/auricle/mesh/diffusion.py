@@ -1,0 +1,40 @@
+"""Smoothing values along a surface's edges, which never reaches across a gap or through a wall."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from auricle.core import Floats, Ints, Surface
+from auricle.kernels.compiled import serial
+from auricle.mesh.topology import half_edges
+
+
+class Diffusion:
+    """One sweep replaces the value at each vertex by the mean over itself and its neighbours."""
+
+    def __init__(self, surface: Surface) -> None:
+        tails, heads = half_edges(surface.faces).T
+        links = csr_array((np.ones(len(tails), dtype=bool), (tails, heads)), shape=(len(surface.vertices),) * 2)
+        links = links + links.T
+        self._starts, self._neighbours = links.indptr.astype(np.uint32), links.indices.astype(np.uint32)
+
+    def mean(self, vectors: Floats, weights: Floats, sweeps: int) -> Floats:
+        """The weighted local mean of (n, 3) vectors. It fades to zero far from any weight."""
+        sums = np.column_stack([vectors * weights[:, None], weights]).astype(np.float32)
+        sums = _swept(sums, self._starts, self._neighbours, sweeps)
+        return sums[:, :3] / np.maximum(sums[:, 3:], 0.01).astype(float)
+
+
+@serial
+def _swept(values: Floats, starts: Ints, neighbours: Ints, sweeps: int) -> Floats:
+    old, new = values.ravel(), np.empty(values.size, np.float32)
+    for _ in range(sweeps):
+        for vertex in range(len(values)):
+            at = 4 * vertex
+            x, y, z, w = old[at], old[at + 1], old[at + 2], old[at + 3]
+            for link in range(starts[vertex], starts[vertex + 1]):
+                other = 4 * np.int64(neighbours[link])
+                x, y, z, w = x + old[other], y + old[other + 1], z + old[other + 2], w + old[other + 3]
+            share = np.float32(1) / np.float32(1 + starts[vertex + 1] - starts[vertex])
+            new[at], new[at + 1], new[at + 2], new[at + 3] = x * share, y * share, z * share, w * share
+        old, new = new, old
+    return old.reshape(values.shape)
