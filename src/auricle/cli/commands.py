@@ -13,6 +13,7 @@ from auricle.cli import options as opt
 from auricle.cli import summaries
 from auricle.cli.compare import compare
 from auricle.cli.hrtf import hrtf
+from auricle.cli.landmarks import landmarks as analyse_landmarks
 from auricle.cli.progress import progress_shown
 from auricle.cli.study import demo, personalize, study
 from auricle.cli.summaries import counted
@@ -69,6 +70,7 @@ def match(
     target: Annotated[Path, opt.path_argument("TARGET", "The mesh to lay it on.")],
     out: opt.OutMesh,
     no_align: Annotated[bool, Option("--no-align", help="The two are already aligned.")] = False,
+    landmarks: opt.LandmarkFiles = None,
     unit: opt.Unit = None,
     kernel_width: opt.KernelWidth = None,
     kernel: opt.KernelName = None,
@@ -91,7 +93,7 @@ def match(
         cell_spacing=cell_spacing,
         iterations=iterations,
     )
-    result = auricle.match(source, target, out, align=not no_align, unit=unit, options=options)
+    result = auricle.match(source, target, out, align=not no_align, landmarks=landmarks, unit=unit, options=options)
     say(*summaries.of_match(result, unit), f"Wrote {out}")
 
 
@@ -99,7 +101,10 @@ def match(
 def fit(
     scans: opt.Scans,
     out: opt.OutFolder,
-    method: Annotated[Literal["lddmm"], Option(help="How the template is laid on a scan.")] = "lddmm",
+    method: Annotated[
+        Literal["lddmm", "tps"], Option(help="How the template is laid on a scan: by a flow, or through landmarks.")
+    ] = "lddmm",
+    landmarks: opt.LandmarkFiles = None,
     template: Annotated[
         Path | None, opt.path_option("--template", metavar="FILE", help="A mesh. [default: estimated from the scans]")
     ] = None,
@@ -108,6 +113,7 @@ def fit(
     alignment: Annotated[
         Literal["similarity", "rigid", "affine"], Option(help="What is removed before shapes are compared.")
     ] = "similarity",
+    clusters: opt.Clusters = None,
     unit: opt.Unit = None,
     workers: opt.Workers = None,
     kernel_width: opt.KernelWidth = None,
@@ -129,16 +135,23 @@ def fit(
         cell_spacing=cell_spacing,
         iterations=iterations,
     )
+    if method == "tps" and not landmarks:
+        raise BadParameter("--method tps needs --landmarks")
+    if method == "tps" and options != auricle.MatchOptions(kernel_width):
+        raise BadParameter("of the options for matching, --method tps takes only --kernel-width")
     with progress_shown() as progress:
         result = auricle.fit(
             scans,
             out,
+            method=method,
+            landmarks=landmarks,
             template=template,
             table=table,
             unit=unit,
             mirror=not no_mirror,
             alignment=alignment,
             options=options,
+            clusters=clusters,
             workers=workers,
             progress=progress,
         )
@@ -150,14 +163,36 @@ def project(
     model: opt.Model,
     scans: opt.Scans,
     out: opt.OutFolder,
+    landmarks: opt.LandmarkFiles = None,
     table: opt.Table = None,
     unit: opt.Unit = None,
     workers: opt.Workers = None,
 ) -> None:
     """Score new scans in a model, leaving it unchanged."""
     with progress_shown() as progress:
-        results = auricle.project(model, scans, out, table=table, unit=unit, workers=workers, progress=progress)
-    say(*summaries.of_scans(results, unit), f"Scores: {out / 'scores.csv'}")
+        results = auricle.project(
+            model, scans, out, landmarks=landmarks, table=table, unit=unit, workers=workers, progress=progress
+        )
+    say(*summaries.of_scans(results, unit), *summaries.of_carried(results, out), f"Scores: {out / 'scores.csv'}")
+
+
+@app.command()
+def carry(
+    folder: Annotated[Path, opt.path_argument("FOLDER", "The folder that fit or project wrote.")],
+    landmarks: Annotated[
+        Path, opt.path_argument("LANDMARKS", "Placed on its template.ply, or on the scan of their id.")
+    ],
+    out: opt.OutFolder,
+    model: Annotated[
+        Path | None, opt.path_option("--model", metavar="MODEL", help="The model of a folder from project.")
+    ] = None,
+) -> None:
+    """Carry landmarks from the template to every fitted scan.
+
+    They are written for Slicer and as one table, in each scan's own frame and unit.
+    """
+    carried = auricle.carry(folder, landmarks, out, model=model)
+    say(f"Wrote the landmarks of {counted(len(carried), 'scan')} to {out / 'landmarks'} and {out / 'landmarks.csv'}")
 
 
 @app.command()
@@ -165,11 +200,14 @@ def shape(
     model: opt.Model,
     mode: Annotated[int, Option(min=1, metavar="I", help="The mode's number.")],
     sd: Annotated[float, Option(metavar="M", callback=opt.finite, help="Standard deviations, such as 2 or -2.")],
-    out: opt.OutMesh,
+    out: Annotated[
+        Path,
+        opt.path_option("-o", "--out", metavar="FILE", help="A mesh, or a .csv of landmarks.", callback=opt.shape_name),
+    ],
 ) -> None:
     """Write the shape at some point along one mode.
 
-    It is in mm, in the template's frame.
+    A mesh is in mm, in the template's frame. A model of landmarks gives a table of them.
     """
     auricle.shape(model, out, mode=mode, sd=sd)
     say(f"Wrote {out}")
@@ -184,14 +222,14 @@ def sample(
 ) -> None:
     """Write random shapes from a model, and their scores.
 
-    They are in mm, in the template's frame, and replace those of an earlier run in the folder.
+    Meshes are in mm, in the template's frame; landmarks are in samples.csv. They replace those of an earlier run.
     """
     with progress_shown() as progress:
         auricle.sample(model, out, count=count, seed=seed, progress=progress)
     say(f"Wrote {counted(count, 'shape')} and scores.csv to {out}")
 
 
-for command in (hrtf, compare, study, personalize):
+for command in (analyse_landmarks, hrtf, compare, study, personalize):
     app.command()(command)
 
 

@@ -45,6 +45,11 @@ def _mesh_name(path: Path) -> Path:
     return path
 
 
+def shape_name(path: Path) -> Path:
+    """A mesh, or the table that a model of landmarks writes."""
+    return path if path.suffix.lower() == ".csv" else _mesh_name(path)
+
+
 @contextmanager
 def as_wrong_call() -> Iterator[None]:
     try:
@@ -82,11 +87,22 @@ SamplingRate = Annotated[float | None, Option(metavar="HZ", help="Of the impulse
 Table = Annotated[
     Path | None, path_option("--table", metavar="CSV", help="Columns id, and any of person, side and your own.")
 ]
+LandmarkFiles = Annotated[
+    list[Path] | None,
+    path_option(
+        "--landmarks",
+        metavar="PATH",
+        help="A file or folder of landmarks, in the frame and unit of the mesh with their id. May be repeated.",
+    ),
+]
 UnitName = Literal["mm", "cm", "m"]
 Unit = Annotated[UnitName | None, Option(help="The files' unit. [default: that which suits their size]")]
 HeadUnit = Annotated[UnitName | None, Option(help="The head's unit. [default: that which suits a head]")]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes. [default: one for each core]")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same shapes.")]
+Clusters = Annotated[
+    int | None, Option(min=2, metavar="K", help="How many clusters to sort the shapes into. [default: chosen]")
+]
 People = Annotated[
     int, Option("--people", "--count", min=1, metavar="N", help="Each person has a left and a right ear.")
 ]

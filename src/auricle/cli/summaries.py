@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from auricle.model.results import ScanResult
     from auricle.workflows.check import MeshCheck
     from auricle.workflows.fit import Fit
+    from auricle.workflows.landmarks_specimens import Specimen
     from auricle.workflows.match import Match
     from auricle.workflows.solving import Plan
     from auricle.workflows.study_files import Study
@@ -47,25 +48,34 @@ def of_match(match: "Match", stated_unit: str | None) -> list[str]:
     ]
 
 
-def of_scans(scans: Sequence["ScanResult"], stated_unit: str | None) -> list[str]:
+def of_statuses(scans: Sequence["ScanResult | Specimen"], noun: str) -> list[str]:
     counts = Counter(scan.status for scan in scans)
     lines = [
-        f"{counted(len(scans), 'scan')}: {counts['ok']} ok, {counts['doubtful']} doubtful, {counts['failed']} failed."
+        f"{counted(len(scans), noun)}: {counts['ok']} ok, {counts['doubtful']} doubtful, {counts['failed']} failed."
     ]
     troubled = [scan for status in ("failed", "doubtful") for scan in scans if scan.status == status]
     lines += [f"  {scan.id}: {scan.status}: {scan.reason}" for scan in troubled[:MOST_LISTED]]
     if troubled[MOST_LISTED:]:
         lines.append(f"  and {len(troubled) - MOST_LISTED} more, in scans.csv")
+    return lines
+
+
+def of_scans(scans: Sequence["ScanResult"], stated_unit: str | None) -> list[str]:
     assumed = Counter(scan.unit for scan in scans if scan.unit not in ("", "mm", stated_unit))
-    return lines + [
+    return of_statuses(scans, "scan") + [
         f"{counted(count, 'scan')} taken to be in {unit}, by size; --unit states the unit."
         for unit, count in sorted(assumed.items())
     ]
 
 
+def of_carried(scans: Sequence["ScanResult"], folder: Path) -> list[str]:
+    return [f"Landmarks on every fitted scan: {folder / 'landmarks'}"] if any(scan.landmarks for scan in scans) else []
+
+
 def of_fit(fit: "Fit", folder: Path, stated_unit: str | None) -> list[str]:
     return [
         *of_scans(fit.scans, stated_unit),
+        *of_carried(fit.scans, folder),
         f"Model of {counted(fit.model.mode_count, 'mode')}: {folder}",
         f"Report: {(folder / 'report.html').absolute()}",
     ]

@@ -17,6 +17,7 @@ from auricle.align.distribution import GENERATORS
 from auricle.align.pairs import PairedGap
 from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, read_only
+from auricle.correspondence.pins import Ties
 from auricle.kernels.spread import nearest
 
 # Lengths are in kernel widths. The gap that counts as noise falls step by step: at first only the pose and the
@@ -36,6 +37,8 @@ LINEAR_SD = 0.3
 KERNEL_SHARE = 0.5  # of its variance, that the kernel keeps beside many examples
 STRAIN_SHARE = 0.05  # of their standard deviation, that stretch and shear keep beside examples
 AFFINE = 4  # how many basis functions are affine
+TIE_SD = 0.04  # how well a landmark is placed
+TIE_SLACK = 0.3  # of what a tie still asks for, that counts as its error: a misplaced landmark then pulls little
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +82,20 @@ class Slider:
         shift = np.full(len(points), SHIFT_SD * self.width)
         return np.column_stack([shift, (points - self.nodes.mean(axis=0)) * LINEAR_SD, smooth * KERNEL_SD * self.width])
 
-    def slide(self, target: Cells, left_out: int | None) -> Floats:
-        """Coefficients (4 + c, 3) of the displacement in `basis_at`, guided by all examples but `left_out`."""
+    def slide(self, target: Cells, left_out: int | None, ties: Ties | None = None) -> Floats:
+        """Coefficients (4 + c, 3) of the displacement in `basis_at`, guided by all examples but `left_out`.
+
+        A patch of skin shows only its motion along the normal. Each of the `ties` is three more, one for each axis.
+        """
         mean, modes, share = self._prior(np.delete(self._examples, [] if left_out is None else left_out, axis=0))
         coefficients = mean
         coarse = self._coarse, target.coarsened(COARSE_CELLS * self.width), COARSE_NOISES
         for level, goal, noises in (coarse, (self._fine, target, FINE_NOISES)):
-            mode_moves = np.tensordot(level.patch_basis, modes, (1, 1))
+            basis, covariance = level.patch_basis, level.covariance
+            if ties is not None:
+                tied = self.basis_at(ties.points)
+                basis, covariance = level.extended(tied.repeat(3, axis=0))
+            mode_moves = np.tensordot(basis, modes, (1, 1))
             for noise in noises:
                 moved = level.stretch.displaced(level.basis @ coefficients.astype(np.float32))
                 gap = PairedGap(moved, goal, self.width * np.clip(10 * noise, *TOLERANCES))
@@ -93,10 +103,15 @@ class Slider:
                 wanted += np.einsum("nd,nd->n", normals, level.patch_basis @ (coefficients - mean))
                 sd = max(noise * self.width, ROUGH * gap.mean_gap if level is self._fine else 0)
                 ridge = AREA_PER_OBSERVATION * (self.width * sd) ** 2
+                if ties is not None:
+                    left = np.linalg.norm(ties.displacements - tied @ coefficients, axis=1)
+                    trust = np.sqrt(ridge) / np.hypot(TIE_SD * self.width, TIE_SLACK * left)[:, None]
+                    normals = np.vstack([normals, np.kron(trust, np.eye(3))])
+                    wanted = np.append(wanted, trust * (ties.displacements - tied @ mean))
                 along_modes = np.einsum("nd,nmd->nm", normals, mode_moves)
-                weights, mix = _regress(level.covariance, share, along_modes, normals, wanted, ridge)
+                weights, mix = _regress(covariance, share, along_modes, normals, wanted, ridge)
                 coefficients = mean + np.tensordot(mix, modes, 1)
-                coefficients[AFFINE:] += share * level.patch_basis[:, AFFINE:].T @ (normals * weights[:, None])
+                coefficients[AFFINE:] += share * basis[:, AFFINE:].T @ (normals * weights[:, None])
         return coefficients
 
     def _prior(self, examples: Floats) -> tuple[Floats, Floats, float]:
@@ -122,6 +137,12 @@ class _Level:
         shares = cells.areas / np.bincount(self.patch_of, cells.areas)[self.patch_of]
         self.patch_basis = csr_array((shares, (self.patch_of, np.arange(len(cells))))) @ self.basis
         self.covariance = (self.patch_basis[:, AFFINE:] @ self.patch_basis[:, AFFINE:].T).astype(np.float32)
+
+    def extended(self, rows: Floats) -> tuple[Floats, Floats]:
+        """The patches' basis and covariance, with more observations."""
+        basis, count = np.vstack([self.patch_basis, rows]), len(self.patch_basis)
+        across = (rows[:, AFFINE:] @ basis[:, AFFINE:].T).astype(np.float32)
+        return basis, np.block([[self.covariance, across[:, :count].T], [across]])
 
 
 def _regress(

@@ -14,10 +14,11 @@ from auricle.align.descent import Cost, Descent
 from auricle.align.pairs import PairedGap
 from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, Surface, Transform
+from auricle.correspondence.pins import Ties
 from auricle.kernels.spread import spread
 from auricle.lddmm.cost import WhitenedMomenta
 from auricle.lddmm.deformation import Deformation, Kernel, KernelName
-from auricle.lddmm.mismatch import Mismatch, anchor_mismatch, gap_mismatch, kernel_mismatch, summed
+from auricle.lddmm.mismatch import Mismatch, anchor_mismatch, gap_mismatch, kernel_mismatch, summed, tie_mismatch
 
 DataTerm = Literal["currents", "varifolds"]
 DATA_TERMS = {"currents": distance.currents, "varifolds": distance.varifolds}
@@ -111,10 +112,11 @@ class Matcher:
         self._source = source.moved(self._centring)
         self._stretch = Stretch(self._source)
 
-    def match(self, target: Cells) -> tuple[Deformation, bool]:
-        """The deformation, and whether it converged."""
+    def match(self, target: Cells, ties: Ties | None = None) -> tuple[Deformation, bool]:
+        """The deformation, and whether it converged. Any `ties` pull their points towards known places."""
         target = target.moved(self._centring)
-        return self._settle(target, self._approach(target), SETTLED)
+        ties = ties and replace(ties, points=self._centring.apply(ties.points))
+        return self._settle(target, self._approach(target, ties), SETTLED, *self._pulls(self._source, ties))
 
     def follow(self, target: Cells | None, displacements: Floats) -> tuple[Deformation, bool]:
         """A match in which each of the source's cells stays near where it is known to belong.
@@ -134,7 +136,10 @@ class Matcher:
     def _small_deformation(self) -> Callable[[Floats], Floats]:
         return self._coordinates.small_deformations(self._source.centres)
 
-    def _approach(self, target: Cells) -> Floats:
+    def _pulls(self, cells: Cells, ties: Ties | None) -> list[Mismatch]:
+        return [tie_mismatch(cells, ties, self.options.width)] if ties else []
+
+    def _approach(self, target: Cells, ties: Ties | None) -> Floats:
         z, kind = np.zeros_like(self.controls), DATA_TERMS[self.options.data_term]
         for stage in STAGES:
             cells = self._source.coarsened(stage.spacing * self.options.width)
@@ -150,7 +155,8 @@ class Matcher:
                 kind, distance.Measure(goal.centres, features, width), moved.shared_with(goal, width)
             )
             descent = Descent(z, first_step=0.1)
-            descent.run(self._cost(cells, z, displaced, kernel_mismatch(cells, stretch, term)), stage.iterations)
+            mismatch = summed(kernel_mismatch(cells, stretch, term), *self._pulls(cells, ties))
+            descent.run(self._cost(cells, z, displaced, mismatch), stage.iterations)
             z = descent.position
         return z
 

@@ -9,11 +9,14 @@ from auricle.align.distance import KernelDistance
 from auricle.align.pairs import PairedGap
 from auricle.align.stretch import Stretch
 from auricle.core import Floats
+from auricle.correspondence.pins import Ties
+from auricle.kernels.spread import nearest
 
 # From displacements in mm to a mismatch in mm⁴, and its gradient.
 Mismatch = Callable[[Floats], tuple[float, Floats]]
 
 ANCHOR = 0.05  # what sliding from an anchor costs, beside a gap of the same length
+TIE_AREA = 0.1  # in squared kernel widths: a landmark pulls as a gap over this much skin does
 
 
 def kernel_mismatch(cells: Cells, stretch: Stretch, term: KernelDistance) -> Mismatch:
@@ -35,6 +38,18 @@ def anchor_mismatch(cells: Cells, wanted: Floats) -> Mismatch:
     def mismatch(displacements: Floats) -> tuple[float, Floats]:
         pulls = weights * (displacements - wanted)
         return float(np.vdot(pulls, displacements - wanted)), 2 * pulls
+
+    return mismatch
+
+
+def tie_mismatch(cells: Cells, ties: Ties, width: float) -> Mismatch:
+    """Each tied point moves with the cell that it lies in."""
+    owners, area = nearest(ties.points, cells.centres), TIE_AREA * width**2
+
+    def mismatch(displacements: Floats) -> tuple[float, Floats]:
+        offsets, gradient = displacements[owners] - ties.displacements, np.zeros_like(displacements)
+        np.add.at(gradient, owners, 2 * area * offsets)
+        return float(area * np.vdot(offsets, offsets)), gradient
 
     return mismatch
 

@@ -3,7 +3,7 @@
 import math
 import pickle
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -12,7 +12,8 @@ from auricle.align.cells import Cells
 from auricle.align.distribution import Group, Relief
 from auricle.align.procrustes import best_transform
 from auricle.align.stretch import Stretch
-from auricle.core import Floats, InputError, Surface, Transform, read_only
+from auricle.core import Floats, InputError, Landmarks, Surface, Transform, read_only
+from auricle.correspondence.pins import Ties
 from auricle.correspondence.sliding import Guide, Slider
 from auricle.kernels.spread import spread
 from auricle.lddmm.deformation import Deformation
@@ -65,7 +66,7 @@ class MomentumSpace:
 
     def __reduce__(self) -> tuple[Callable[[bytes], "MomentumSpace"], tuple[bytes]]:
         # A worker gets the same space with every scan, and should prepare it only once.
-        return _received, (pickle.dumps((self.template, self.skin, self.controls, self.options, self.guide)),)
+        return _received, (pickle.dumps((type(self), *(getattr(self, field.name) for field in fields(self)))),)
 
     @classmethod
     def on(
@@ -84,6 +85,16 @@ class MomentumSpace:
         count = math.ceil(len(guide.nodes) * (NODE_SPACING / options.control_spacing) ** 2)
         return cls(template, skin, guide.nodes[:count], options, guide)
 
+    def marked(self, landmarks: Landmarks | None) -> "MomentumSpace":
+        """The same space, with any landmarks on its template."""
+        if landmarks is None or landmarks.missing.all():
+            return self
+        return MarkedSpace(self.template, self.skin, self.controls, self.options, self.guide, landmarks)
+
+    @property
+    def feature_size(self) -> float:
+        return self.options.width
+
     @property
     def size(self) -> int:
         return self.controls.size
@@ -100,12 +111,14 @@ class MomentumSpace:
     def relief(self) -> Relief:
         return Relief.of(self.cells, self.options.width)
 
-    def correspond(self, target: Cells, group: Group | None, left_out: int | None = None) -> Correspondence:
+    def correspond(
+        self, target: Cells, group: Group | None, left_out: int | None = None, ties: Ties | None = None
+    ) -> Correspondence:
         """Find the template's places on an aligned scan, and take out what remains of a map of `group`.
 
         `left_out` is the guide's example that came from this scan, which would only confirm itself.
         """
-        coefficients = self._slider.slide(target, left_out)
+        coefficients = self._slider.slide(target, left_out, ties)
         points = self.cells.centres, self.relief.cells.centres, self.guide.nodes
         cells, coarse, nodes = (x + basis @ coefficients for x, basis in zip(points, self._bases, strict=True))
         correction = Transform()
@@ -151,10 +164,18 @@ class MomentumSpace:
         return [self._slider.basis_at(x) for x in (self.cells.centres, self.relief.cells.centres, self.guide.nodes)]
 
 
+@dataclass(frozen=True, eq=False)
+class MarkedSpace(MomentumSpace):
+    """A space whose template has `landmarks`. Its file is also that of the plain space."""
+
+    landmarks: Landmarks
+
+
 def fine_cells(surface: Surface, options: MatchOptions) -> Cells:
     return Cells.of(surface, FINER * options.cell_spacing * options.width)
 
 
 @lru_cache(maxsize=1)
 def _received(message: bytes) -> MomentumSpace:
-    return MomentumSpace(*pickle.loads(message))
+    kind, *values = pickle.loads(message)
+    return kind(*values)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
-from auricle.core import Floats, Surface, Transform
+from auricle.core import Floats, Landmarks, Surface, Transform
 from auricle.io.meshes import write_surface
 from auricle.io.tables import write_table
 from auricle.lddmm.quality import FitQuality
@@ -19,7 +19,8 @@ Status = Literal["ok", "doubtful", "failed"]
 class ScanResult:
     """One row of `scans.csv`. A failed scan has only a reason.
 
-    `transform` takes the scan's file coordinates to the template's frame, and `fitted` lies in those coordinates.
+    `transform` takes the scan's file coordinates to the template's frame. `fitted` lies in those coordinates, as do
+    the template's `landmarks`, if it has any.
     `scale` is the scan's size over the template's; `distance` is from the mean shape, in the unit of the scores.
     """
 
@@ -38,6 +39,7 @@ class ScanResult:
     transform: Transform | None = field(default=None, repr=False)
     scores: Floats | None = field(default=None, repr=False)
     fitted: Surface | None = field(default=None, repr=False)
+    landmarks: Landmarks | None = field(default=None, repr=False)
 
 
 def write_model(folder: Path, model: ShapeModel[Any], validation: Sequence[Validation]) -> None:

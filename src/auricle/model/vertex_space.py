@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from auricle.align.distribution import Group
 from auricle.align.procrustes import best_transform
 from auricle.core import Floats, InputError, Landmarks, Surface, Transform, read_only
+from auricle.mesh.measures import vertex_areas
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +47,7 @@ class VertexSpace:
     @cached_property
     def weights(self) -> Floats:
         """Each vertex's share of the template's area."""
-        template = self.template
-        areas = np.bincount(template.faces.ravel(), template.face_areas.repeat(3), len(template.vertices))
+        areas = vertex_areas(self.template)
         return areas / areas.sum()
 
     def alignment(self, vertices: Floats, group: Group) -> Transform:

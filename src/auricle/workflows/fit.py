@@ -2,89 +2,118 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from auricle.align.distribution import Group, Placement
 from auricle.batch.runner import Batch, Progress
 from auricle.core import AuricleError, InputError
+from auricle.correspondence.spline import require_spread
 from auricle.lddmm.matching import MatchOptions
-from auricle.lddmm.space import MomentumSpace, Morph
+from auricle.lddmm.space import MomentumSpace
 from auricle.model.results import ScanResult, write_model
 from auricle.model.shape_model import ShapeModel
+from auricle.model.statistics import Statistics
+from auricle.model.vertex_space import VertexSpace
 from auricle.report.shape_report import write_report
 from auricle.stats.validation import Validation, validate
+from auricle.workflows.carry import carried_files, write_carried
 from auricle.workflows.inputs import Entry, Scans, list_entries
+from auricle.workflows.marks import GivenLandmarks, files_of, mark, named_as, specimens_of
 from auricle.workflows.outputs import claim_folder, write_results
-from auricle.workflows.scan_fit import Fitted, Outcome, fit_entries, fit_screened, scan_result
-from auricle.workflows.screening import screen, warn_of_copies
+from auricle.workflows.scan_fit import (
+    Fitted,
+    Outcome,
+    Space,
+    fit_entries,
+    fit_screened,
+    landmarks_of,
+    pins_of,
+    scan_result,
+)
+from auricle.workflows.screening import Screened, screen, warn_of_copies
 from auricle.workflows.shapes import Model, opened
 from auricle.workflows.sources import Shape, Source
-from auricle.workflows.template import estimate_space, given_template
+from auricle.workflows.spline_template import estimate_vertex_space, superimposed
+from auricle.workflows.statistics import analyse, write_statistics
+from auricle.workflows.template import Given, as_left, estimate_space
+
+Method = Literal["lddmm", "tps"]
 
 log = logging.getLogger("auricle")
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A model, a result for every scan in order of id, and how good the model is."""
+    """A model, a result for every scan in order of id, how good the model is, and what it shows of the groups."""
 
-    model: ShapeModel[Morph]
+    model: ShapeModel[Any]
     scans: list[ScanResult]
     validation: list[Validation]
+    statistics: Statistics | None = field(default=None, kw_only=True)
 
 
 def fit(
     scans: Scans,
     out: str | Path | None = None,
     *,
+    method: Method = "lddmm",
+    landmarks: GivenLandmarks | None = None,
     template: Shape | None = None,
     table: str | Path | None = None,
     unit: str | None = None,
     mirror: bool = True,
     alignment: Group = "similarity",
     options: MatchOptions | None = None,
+    clusters: int | None = None,
+    seed: int = 0,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Fit:
-    """Pose and align the scans, match a template to each, and find the principal components of the momenta.
+    """Pose and align the scans, lay a template on each, and find the principal components of the result.
 
     `scans` are files and folders, or what `read_scans` gave; a head stands for its two ears. With `out`, the results
     and the report are written there, and a run that was cut short resumes. `mirror=False` is for anatomy that has no
-    sides.
+    sides. `landmarks` are files, or sets by id, each in its scan's frame and unit: "tps" needs them on every scan and
+    on a given template, and they guide "lddmm" where there are any. `seed` is for the `clusters` and the tests.
     """
     placement, entries = Placement(alignment, mirror), list_entries(scans, table, unit)
-    given = None
-    if template is not None:
-        given = given_template(Source.of(template, unit), placement)
-    with Batch(workers, claim_folder(out, "fit", entries, template, table), progress) as batch:
+    if method not in get_args(Method):
+        raise InputError(f"the method must be lddmm or tps, not {method!r}")
+    if method == "tps" and landmarks is None:
+        raise InputError("the method tps needs landmarks")
+    specimens, inputs = specimens_of(landmarks), files_of(landmarks)
+    given = None if template is None else _ready(Given.read(Source.of(template, unit), specimens), method, placement)
+    work = claim_folder(out, "fit", entries, template, table, *inputs)
+    carried = carried_files(Path(out), inputs) if out is not None and specimens else None
+    with Batch(workers, work, progress) as batch:
         screened = screen(entries, batch, ears=mirror)
-        entries, sizes = screened.entries, screened.sizes
-        _require_two(len(entries), "there is only one")
-        _require_two(len(sizes), f"{len(screened.faults)} of the {len(entries)} cannot be used")
-        warn_of_copies(sizes)
-        options = options or MatchOptions()
-        if not mirror:
-            options = options.sized_for(float(np.median([size.diagonal for size in sizes.values()])))
-        options = replace(options, kernel_width=options.width)  # a saved model must not depend on a default
-        by_size = sorted((entry for entry in entries if entry.id in sizes), key=lambda entry: sizes[entry.id].area)
-        fine = [entry for entry in by_size if not entry.source.coarse]
-        seen = [entry for entry in by_size if not entry.source.crop or entry.source.crop.seen]
-        space = estimate_space(fine or seen, given, options, placement, batch)
+        _require_two(len(screened.entries), "there is only one")
+        if specimens:
+            screened = mark(screened, specimens, batch, needed=method == "tps", template_id=given and given.id)
+        _require_two(len(screened.sizes), f"{len(screened.faults)} of the {len(screened.entries)} cannot be used")
+        if clusters is not None and not 1 <= clusters <= len(screened.sizes):
+            raise InputError(f"{len(screened.sizes)} usable scans cannot make {clusters} clusters")
+        warn_of_copies(screened.sizes)
+        space = _estimated(screened, method, given, options or MatchOptions(), placement, batch)
         outcomes = fit_screened(screened, space, placement, batch)
+        if isinstance(space, VertexSpace):
+            _require_fitted(outcomes)
+            space, outcomes = superimposed(space, outcomes, placement)
+        # Still within the batch, whose results then outlast a refusal here.
+        result = _modelled(space, outcomes, placement, clusters, seed)
 
-    fitted = _for_the_modes(outcomes)
-    vectors = np.array([outcome.momenta for _, outcome in fitted])
-    model = ShapeModel.of(space, vectors, placement)
-    results = [scan_result(outcome, model) for outcome in outcomes]
-    validation = validate(vectors, space.metric, space.points, [entry.person for entry, _ in fitted])
     if out is not None:
-        write_results(Path(out), entries, results, model.mode_count)
-        write_model(Path(out), model, validation)
+        write_results(Path(out), screened.entries, result.scans, result.model.mode_count)
+        write_model(Path(out), result.model, result.validation)
+        assert result.statistics is not None
+        write_statistics(Path(out), result.model, result.statistics)
+        write_carried(Path(out), carried, result.scans)
         write_report(out)
-    return Fit(model, results, validation)
+    return result
 
 
 def project(
@@ -92,6 +121,7 @@ def project(
     scans: Scans,
     out: str | Path | None = None,
     *,
+    landmarks: GivenLandmarks | None = None,
     table: str | Path | None = None,
     unit: str | None = None,
     workers: int | None = None,
@@ -100,22 +130,78 @@ def project(
     """Fit a model's template to new scans exactly as `fit` did to its own, and score them. The model is unchanged."""
     model = opened(model)
     space, entries = model.representation, list_entries(scans, table, unit)
-    if not isinstance(space, MomentumSpace):
-        raise InputError("only an LDDMM model can be fitted to scans")
-    with Batch(workers, claim_folder(out, "project", entries, table), progress) as batch:
-        outcomes = fit_entries(entries, space, model.placement, batch)
-    results = [scan_result(outcome, model) for outcome in outcomes]
+    if not isinstance(space, MomentumSpace | VertexSpace):
+        raise InputError("a model of landmarks has no surface to fit to scans")
+    specimens, inputs, own = specimens_of(landmarks), files_of(landmarks), landmarks_of(space)
+    if isinstance(space, VertexSpace) and not specimens:
+        raise InputError("a tps model needs the landmarks of the new scans; give them with --landmarks")
+    if specimens:
+        if own is None:
+            raise InputError("the model was fitted without landmarks, so it cannot be guided by them")
+        specimens = named_as(specimens, own)
+    work = claim_folder(out, "project", entries, table, *inputs)
+    carried = carried_files(Path(out), inputs) if out is not None and own else None
+    with Batch(workers, work, progress) as batch:
+        outcomes = fit_entries(entries, space, model.placement, batch, specimens)
+    pins = pins_of(space)
+    results = [scan_result(outcome, model, pins) for outcome in outcomes]
     if out is not None:
         write_results(Path(out), [outcome.entry for outcome in outcomes], results, model.mode_count)
+        write_carried(Path(out), carried, results)
     if all(result.status == "failed" for result in results):
         raise AuricleError(f"no scan could be fitted; {results[0].id}: {results[0].reason}")
     return results
 
 
-def _for_the_modes(outcomes: Sequence[Outcome]) -> list[tuple[Entry, Fitted]]:
-    """The fitted ears, without the coarse ones unless there would be no model otherwise."""
+def _ready(given: Given, method: Method, placement: Placement) -> Given:
+    """Refuse a template before the long work. For tps, its side is settled later, when the scans' labels can help."""
+    if method == "lddmm":
+        return as_left(given, placement)
+    if given.landmarks is None:
+        raise InputError(f"the template needs landmarks too, and none have its id, {given.id!r}")
+    require_spread(given.landmarks, "the template's")
+    return given
+
+
+def _estimated(
+    scans: Screened, method: Method, given: Given | None, options: MatchOptions, placement: Placement, batch: Batch
+) -> Space:
+    sizes = scans.sizes
+    if method == "tps" or not placement.mirror:
+        options = options.sized_for(float(np.median([size.diagonal for size in sizes.values()])))
+    options = replace(options, kernel_width=options.width)  # a saved model must not depend on a default
+    by_size = sorted((entry for entry in scans.entries if entry.id in sizes), key=lambda entry: sizes[entry.id].area)
+    if method == "tps":
+        return estimate_vertex_space(by_size, given, options.width, placement, batch)
+    fine = [entry for entry in by_size if not entry.source.coarse]
+    seen = [entry for entry in by_size if not entry.source.crop or entry.source.crop.seen]
+    return estimate_space(fine or seen, given, options, placement, batch)
+
+
+def _modelled(space: Space, outcomes: Sequence[Outcome], placement: Placement, clusters: int | None, seed: int) -> Fit:
+    entries, fits = zip(*_for_the_modes(outcomes), strict=True)
+    vectors, people = np.array([fitted.vector for fitted in fits]), [entry.person for entry in entries]
+    model: ShapeModel[Any] = ShapeModel.of(space, vectors, placement)  # type: ignore[misc]
+    pins = pins_of(space)
+    results = [scan_result(outcome, model, pins) for outcome in outcomes]
+    names = dict.fromkeys(name for entry in entries for name in entry.groups)
+    columns = {name: [entry.groups.get(name, "") for entry in entries] for name in names}
+    # With a rigid alignment, size is part of the shape, and testing one against the other would say nothing.
+    sizes = None if placement.group == "rigid" else np.array([1 / fitted.transform.scale for fitted in fits])
+    ids = [entry.id for entry in entries]
+    statistics = analyse(model, vectors, ids, people, columns, sizes, clusters=clusters, seed=seed)
+    return Fit(model, results, validate(vectors, space.metric, space.points, people), statistics=statistics)
+
+
+def _require_fitted(outcomes: Sequence[Outcome]) -> list[tuple[Entry, Fitted]]:
     fitted = [(outcome.entry, outcome.fitted) for outcome in outcomes if isinstance(outcome.fitted, Fitted)]
     _require_two(len(fitted), f"{len(outcomes) - len(fitted)} of the {len(outcomes)} failed")
+    return fitted
+
+
+def _for_the_modes(outcomes: Sequence[Outcome]) -> list[tuple[Entry, Fitted]]:
+    """The fitted ears, without the coarse ones unless there would be no model otherwise."""
+    fitted = _require_fitted(outcomes)
     fine = [(entry, found) for entry, found in fitted if not entry.source.coarse]
     if len(fine) >= 2:
         return fine

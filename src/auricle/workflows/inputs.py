@@ -8,7 +8,7 @@ from typing import get_args
 
 from auricle.anatomy.crops import Crop
 from auricle.anatomy.names import Side, person_in_name, side_in_name
-from auricle.core import InputError
+from auricle.core import InputError, Landmarks
 from auricle.io.meshes import MESH_SUFFIXES
 from auricle.io.scans import Paths, Scan, find_scans
 from auricle.io.tables import read_table
@@ -22,6 +22,15 @@ log = logging.getLogger("auricle")
 
 
 @dataclass(frozen=True)
+class Marks:
+    """A scan's usable landmarks, in mm, and what checking them against its surface found."""
+
+    landmarks: Landmarks | None = None
+    remarks: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Entry:
     """A scan, and what its name and the table say of it. `ear_rows` are for its ears, should it be a head."""
 
@@ -31,6 +40,7 @@ class Entry:
     person: str
     groups: Row = field(default_factory=dict)
     ear_rows: Mapping[Side, Row] = field(default_factory=dict)
+    marks: Marks = field(default_factory=Marks)
 
     def ear(self, ear_id: str, crop: Crop) -> "Entry":
         """One ear of this head. It takes over all but the side."""

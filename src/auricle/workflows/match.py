@@ -9,12 +9,15 @@ from auricle.align.distribution import FINAL_WIDTHS, Relief, likeness
 from auricle.align.distribution import align as align_to
 from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
 from auricle.anatomy.pose import CLOSE_CALL, Pose, locate
-from auricle.core import Floats, InputError, SpatialMap, Surface, Transform
+from auricle.core import Floats, InputError, Landmarks, SpatialMap, Surface, Transform
+from auricle.correspondence.pins import Ties
 from auricle.io.meshes import require_mesh_name, write_surface
+from auricle.io.scans import Scan
 from auricle.lddmm.deformation import Deformation
 from auricle.lddmm.matching import Matcher, MatchOptions
 from auricle.lddmm.quality import FitQuality, judge
 from auricle.mesh.parts import diagonal
+from auricle.workflows.marks import GivenLandmarks, on_template, specimens_of
 from auricle.workflows.sources import Shape, Source
 
 OPPOSED = 0.5  # a likeness below minus this means that one of two aligned surfaces is inside out
@@ -49,12 +52,14 @@ def match(
     out: str | Path | None = None,
     *,
     align: bool = True,
+    landmarks: GivenLandmarks | tuple[Landmarks, Landmarks] | None = None,
     unit: str | None = None,
     options: MatchOptions | None = None,
 ) -> Match:
     """Deform `source` onto `target` by LDDMM, and write the result to the mesh file `out`, if given.
 
-    With `align`, the source is first turned, moved, scaled and, if it is of the other side, mirrored.
+    With `align`, the source is first turned, moved, scaled and, if it is of the other side, mirrored. `landmarks`
+    guide the deformation: the source's and the target's, as a pair or under the ids of their files.
     """
     sources = Source.of(source, unit), Source.of(target, unit)
     if out is not None:
@@ -62,6 +67,7 @@ def match(
         if Path(out).resolve() in [each.place.resolve() for each in sources if isinstance(each.place, Path)]:
             raise InputError(f"{out} is an input, and would be overwritten; choose another output file")
     moving, goal = (each.read() for each in sources)
+    marks = None if landmarks is None else _marks(landmarks, moving, goal)
     options = (options or MatchOptions()).sized_for(diagonal(goal.surface))
     surface, cells, target_cells = moving.surface, options.cells_of(moving.surface), options.cells_of(goal.surface)
     pose = _pose(Relief.of(cells, options.width), Relief.of(target_cells, options.width), align)
@@ -69,7 +75,8 @@ def match(
         surface, cells = surface.flipped(), cells.flipped()
     surface, transform = pose.transform.apply(surface), pose.transform @ Transform.of(moving.mm_per_unit)
     matcher = Matcher(cells.moved(pose.transform), options.controls_on(surface), options)
-    deformation, converged = matcher.match(target_cells)
+    ties = Ties.between(pose.transform.apply(marks[0]), marks[1]) if marks else None
+    deformation, converged = matcher.match(target_cells, ties)
 
     deformed, stored = deformation.apply(surface), transform.apply(sources[0].as_stored())
     # Cleaning keeps the order of the vertices, so if it dropped none, they need not flow again.
@@ -79,6 +86,20 @@ def match(
         write_surface(out, laid)
     quality = judge(surface, deformed, target_cells, converged)
     return Match(laid, transform, deformation, goal.mm_per_unit, quality)
+
+
+def _marks(given: GivenLandmarks | tuple[Landmarks, Landmarks], *scans: Scan) -> list[Landmarks]:
+    """Each scan's landmarks, in mm."""
+    ids = [scan.id for scan in scans]
+    if isinstance(given, tuple) and isinstance(given[0], Landmarks):
+        ids = ["the source", "the target"]
+        given = dict(zip(ids, given, strict=True))
+    elif ids[0] == ids[1]:
+        raise InputError(f"both meshes have the id {ids[0]!r}, so their landmarks cannot be told apart; rename one")
+    specimens = specimens_of(given)
+    if absent := [name for name in ids if name not in specimens]:
+        raise InputError(f"no landmarks have the id {absent[0]!r}; they have ids such as {next(iter(specimens))!r}")
+    return [on_template(specimens[name], scan, name) for name, scan in zip(ids, scans, strict=True)]
 
 
 def _pose(moving: Relief, goal: Relief, search: bool) -> Pose:

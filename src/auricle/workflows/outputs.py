@@ -9,6 +9,7 @@ from auricle.io.tables import read_table
 from auricle.model.results import ScanResult, write_scans
 from auricle.workflows.inputs import Entry
 from auricle.workflows.sources import Shape
+from auricle.workflows.statistics import STATISTICS_OUTPUTS
 
 WORK = ".auricle"
 MESH_FOLDERS = ("fitted", "aligned")
@@ -22,6 +23,7 @@ OUTPUTS = (
     "validation.csv",
     "transforms.csv",
     "report.html",
+    *STATISTICS_OUTPUTS,
 )
 
 

@@ -10,17 +10,22 @@ import numpy as np
 
 from auricle.align.cells import Cells
 from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align
+from auricle.anatomy.hands import Marked
 from auricle.anatomy.names import SIDE_WORDS, Side
 from auricle.anatomy.pose import Pose, locate
 from auricle.anatomy.reference import left_ear
 from auricle.batch.runner import Batch, Failure
-from auricle.core import Floats, InputError, Transform
+from auricle.core import Floats, InputError, Landmarks, Transform
+from auricle.correspondence.pins import Pins, Ties
 from auricle.io.units import MM_PER_UNIT
 from auricle.lddmm.quality import FitQuality, judge
-from auricle.lddmm.space import MomentumSpace, fine_cells
+from auricle.lddmm.space import MarkedSpace, MomentumSpace, fine_cells
 from auricle.model.results import ScanResult
 from auricle.model.shape_model import ShapeModel
-from auricle.workflows.inputs import Entry
+from auricle.model.vertex_space import VertexSpace
+from auricle.workflows.inputs import Entry, first_few
+from auricle.workflows.laying import lay
+from auricle.workflows.marks import Specimens, mark, reach_on
 from auricle.workflows.screening import Screened, screen
 from auricle.workflows.sources import Source
 
@@ -28,6 +33,12 @@ LEAST_LIKENESS = 0.5
 DOUBTFUL_ERROR = 0.05  # in kernel widths
 FAILED_ERROR = 0.12
 DOUBTFUL_COVERAGE = 0.6
+DOUBTFUL_MISS = 0.5  # in kernel widths, between a scan's landmark and the template's
+JUDGED_SPACING = 0.16  # in feature sizes
+# Projection is not one to one, so a few folds are usual; and the template is what all scans should cover.
+SPLINE_FOLDS, SPLINE_COVERAGE = 0.01, 0.9  # shares of the template's faces and of its area
+
+Space = MomentumSpace | VertexSpace
 
 log = logging.getLogger("auricle")
 
@@ -38,7 +49,7 @@ class Fitted:
 
     pose: Pose
     transform: Transform
-    momenta: Floats
+    vector: Floats
     vertices: Floats
     quality: FitQuality
     unit: str
@@ -67,7 +78,20 @@ def place(cells: Cells, reference: Relief, placement: Placement, stated: Side | 
     return replace(pose, transform=align(relief, reference, pose.transform, FINAL_WIDTHS, placement.group)), cells
 
 
-def fit_scan(source: Source, stated: Side | None, space: MomentumSpace, placement: Placement) -> Fitted:
+def landmarks_of(space: object) -> Landmarks | None:
+    """Those on its template."""
+    return space.landmarks if isinstance(space, MarkedSpace | VertexSpace) else None
+
+
+def pins_of(space: Space) -> Pins | None:
+    landmarks = landmarks_of(space)
+    return landmarks and Pins.of(landmarks, space.template, reach_on(space.template))
+
+
+def fit_scan(
+    source: Source, stated: Side | None, space: MomentumSpace, placement: Placement, landmarks: Landmarks | None = None
+) -> Fitted:
+    """By LDDMM, guided by any `landmarks`, in mm, that the template has too."""
     scan, width = source.read(), space.options.width
     cells = fine_cells(scan.surface, space.options)
     if source.crop and not source.crop.seen:
@@ -77,45 +101,73 @@ def fit_scan(source: Source, stated: Side | None, space: MomentumSpace, placemen
         transform, displacements = pose.transform, np.zeros_like(space.cells.centres)
     else:
         pose, cells = place(cells, space.relief, placement, stated)
-        found = space.correspond(cells.moved(pose.transform), placement.group)
+        ties = Ties.between(landmarks_of(space), landmarks and pose.transform.apply(landmarks))
+        found = space.correspond(cells.moved(pose.transform), placement.group, ties=ties)
         transform, displacements = found.correction @ pose.transform, found.of_cells
     cells = cells.moved(transform)
     deformation, converged = space.follow(cells, displacements)
     fitted = deformation.apply(space.template)
     quality = judge(space.template, fitted, cells, converged, transform.scale)
     # A coarse mesh has no pinna for the template to fit, and is doubtful whatever the error.
-    if quality.error_mean > FAILED_ERROR * width and not source.coarse:
-        raise InputError(f"the template does not fit it: they stay {quality.error_mean:.1f} mm apart on average")
+    if not source.coarse:
+        _require_close(quality, width)
     return Fitted(pose, transform, deformation.momenta.ravel(), fitted.vertices, quality, scan.unit, scan.remarks)
 
 
-def fit_entries(entries: Sequence[Entry], space: MomentumSpace, placement: Placement, batch: Batch) -> list[Outcome]:
+def fit_by_spline(source: Source, landmarks: Landmarks, space: VertexSpace, placement: Placement) -> Fitted:
+    scan, width = source.read(), space.feature_size
+    laid, target = lay(Marked(scan.surface, landmarks), space, placement.mirror)
+    fitted, posing = space.template.with_vertices(laid.vertices), laid.pose.transform
+    quality = judge(space.template, fitted, Cells.of(target, JUDGED_SPACING * width), True, posing.scale)
+    quality = replace(quality, coverage=min(float(space.weights @ laid.covered), 1.0))
+    _require_close(quality, width, "; check its landmarks and their order")
+    unscaled = Transform.of(1 / posing.scale if placement.group == "rigid" else 1.0)
+    change = space.alignment(unscaled.apply(laid.vertices), placement.group) @ unscaled
+    fitted = fitted.with_vertices(change.apply(laid.vertices))
+    return Fitted(laid.pose, change @ posing, space.encode(fitted), fitted.vertices, quality, scan.unit, scan.remarks)
+
+
+def fit_entries(
+    entries: Sequence[Entry], space: Space, placement: Placement, batch: Batch, landmarks: Specimens | None = None
+) -> list[Outcome]:
     """From what `list_entries` gave, ears or heads, to an outcome for each ear, in order of id."""
-    return fit_screened(screen(entries, batch, ears=placement.mirror), space, placement, batch)
+    scans = screen(entries, batch, ears=placement.mirror)
+    if landmarks:
+        scans = mark(scans, landmarks, batch, needed=isinstance(space, VertexSpace))
+    return fit_screened(scans, space, placement, batch)
 
 
-def fit_screened(scans: Screened, space: MomentumSpace, placement: Placement, batch: Batch) -> list[Outcome]:
+def fit_screened(scans: Screened, space: Space, placement: Placement, batch: Batch) -> list[Outcome]:
     """An outcome for every entry. Those with known faults are not tried."""
     usable = [entry for entry in scans.entries if entry.id not in scans.faults]
-    fits = batch.map("Matching", fit_scan, [(entry.source, entry.side, space, placement) for entry in usable])
-    tried = {}
+    if isinstance(space, VertexSpace):
+        fits = batch.map("Matching", fit_by_spline, [(e.source, e.marks.landmarks, space, placement) for e in usable])
+    else:
+        fits = batch.map(
+            "Matching", fit_scan, [(e.source, e.side, space, placement, e.marks.landmarks) for e in usable]
+        )
+    tried, pins = {}, pins_of(space)
     for entry, fitted in zip(usable, fits, strict=True):
         if isinstance(fitted, Failure):
             log.warning("%s: %s", entry.id, fitted.reason)
             tried[entry.id] = Outcome(entry, fitted)
         else:
-            doubts = _doubts(entry, fitted, placement.mirror, space.options.width)
+            doubts = [*entry.marks.doubts, *_doubts(entry, fitted, placement.mirror, space)]
+            if pins and entry.marks.landmarks:
+                doubts += _missed(entry.marks.landmarks, pins, fitted, space)
             tried[entry.id] = Outcome(entry, fitted, tuple(doubts))
     return [tried.get(entry.id) or Outcome(entry, Failure(scans.faults[entry.id])) for entry in scans.entries]
 
 
-def scan_result(of: Outcome, model: ShapeModel[Any]) -> ScanResult:
+def scan_result(of: Outcome, model: ShapeModel[Any], pins: Pins | None = None) -> ScanResult:
+    """`pins` are the template's landmarks."""
     entry, outcome, doubts = of.entry, of.fitted, of.doubts
     if isinstance(outcome, Failure):
         return ScanResult(entry.id, "failed", outcome.reason, entry.side or "", entry.person, groups=entry.groups)
-    vector, metric = outcome.momenta[None], model.representation.metric
+    vector, metric = outcome.vector[None], model.representation.metric
     distance = float(model.pca.distances(vector, metric)[0])
     from_file = outcome.transform @ Transform.of(MM_PER_UNIT[outcome.unit])
+    fitted = from_file.inverse().apply(model.template.with_vertices(outcome.vertices))
     return ScanResult(
         entry.id,
         "doubtful" if doubts else "ok",
@@ -123,7 +175,7 @@ def scan_result(of: Outcome, model: ShapeModel[Any]) -> ScanResult:
         entry.side or (outcome.pose.side if model.placement.mirror else ""),
         entry.person,
         outcome.unit,
-        outcome.remarks,
+        outcome.remarks + entry.marks.remarks,
         entry.groups,
         scale=1 / outcome.transform.scale,
         distance=distance,
@@ -131,12 +183,29 @@ def scan_result(of: Outcome, model: ShapeModel[Any]) -> ScanResult:
         quality=outcome.quality,
         transform=from_file,
         scores=model.pca.scores(vector, metric)[0],
-        fitted=from_file.inverse().apply(model.template.with_vertices(outcome.vertices)),
+        fitted=fitted,
+        landmarks=pins and pins.on(fitted),
     )
 
 
-def _doubts(entry: Entry, fitted: Fitted, mirror: bool, width: float) -> list[str]:
-    pose, quality, words = fitted.pose, fitted.quality, SIDE_WORDS
+def _require_close(quality: FitQuality, width: float, advice: str = "") -> None:
+    if quality.error_mean > FAILED_ERROR * width:
+        gap = f"{quality.error_mean:.1f} mm"
+        raise InputError(f"the template does not fit it: they stay {gap} apart on average{advice}")
+
+
+def _missed(own: Landmarks, pins: Pins, fitted: Fitted, space: Space) -> list[str]:
+    carried = fitted.transform.inverse().apply(pins.on(space.template.with_vertices(fitted.vertices)))
+    misses = np.nan_to_num(np.linalg.norm(carried.points - own.points, axis=1))
+    names = [own.names[row] for row in np.flatnonzero(misses > DOUBTFUL_MISS * space.feature_size)]
+    return [f"its shape puts these landmarks up to {misses.max():.0f} mm away: {first_few(names)}"] if names else []
+
+
+def _doubts(entry: Entry, fitted: Fitted, mirror: bool, space: Space) -> list[str]:
+    pose, quality, words, width = fitted.pose, fitted.quality, SIDE_WORDS, space.feature_size
+    least_coverage, most_folds = DOUBTFUL_COVERAGE, 0.0
+    if isinstance(space, VertexSpace):
+        least_coverage, most_folds = SPLINE_COVERAGE, SPLINE_FOLDS * len(space.template.faces)
     stated, doubts = entry.side if mirror else None, []
     if (crop := entry.source.crop) and crop.coarse:
         found = "" if crop.seen else ", so it was placed by the head's symmetry"
@@ -149,8 +218,8 @@ def _doubts(entry: Entry, fitted: Fitted, mirror: bool, width: float) -> list[st
         doubts.append("its shape hardly tells left from right")
     if quality.error_mean > DOUBTFUL_ERROR * width:
         doubts.append(f"the fit is poor ({quality.error_mean:.2f} mm on average)")
-    if quality.coverage < DOUBTFUL_COVERAGE:
+    if quality.coverage < least_coverage:
         doubts.append(f"it covers only {math.floor(100 * quality.coverage)}% of the template")
-    if quality.folds:
+    if quality.folds > most_folds:
         doubts.append(f"the fitted mesh folds at {quality.folds} of its edges")
     return doubts

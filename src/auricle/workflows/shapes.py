@@ -1,61 +1,89 @@
-"""New shapes from a model: along one mode, or at random. They are in mm, in the template's frame."""
+"""New shapes from a model: along one mode, or at random. Surfaces are in mm, in the template's frame."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from auricle.batch.runner import Progress
-from auricle.core import InputError
+from auricle.core import InputError, Landmarks
+from auricle.io.archives import from_arrays, read_arrays
+from auricle.io.landmarks import write_landmark_table
 from auricle.io.meshes import require_mesh_name, write_surface
 from auricle.io.tables import write_table
-from auricle.lddmm.space import Morph
+from auricle.lddmm.space import MarkedSpace, MomentumSpace
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.outputs import OUTPUTS
 
-Model = ShapeModel[Morph] | str | Path
+Model = ShapeModel[Any] | str | Path
 
-SCORES = "scores.csv"
+SCORES, SAMPLES = "scores.csv", "samples.csv"
+OF_A_MODEL = (*OUTPUTS, "procrustes.csv", "landmarks.csv")
 
 
-def shape(model: Model, out: str | Path | None = None, *, mode: int, sd: float) -> Morph:
-    """The shape `sd` standard deviations from the mean along `mode`, which counts from 1. `out` is a mesh file."""
-    if out is not None:
-        _require_not_of_a_model(Path(out), model)
+def shape(model: Model, out: str | Path | None = None, *, mode: int, sd: float) -> Any:
+    """The shape `sd` standard deviations from the mean along `mode`, which counts from 1.
+
+    It has a `surface`, and `out` is a mesh file; or from a model of landmarks it is `Landmarks`, and `out` a .csv.
+    """
+    if out is None:
+        return opened(model).mode(mode, sd)
+    _require_not_of_a_model(Path(out), model)
+    model = opened(model)
+    if not isinstance(model.template, Landmarks):
         require_mesh_name(out)
-    morph = opened(model).mode(mode, sd)
-    if out is not None:
-        write_surface(out, morph.surface)
-    return morph
+    elif Path(out).suffix.lower() != ".csv":
+        raise InputError(f"{out}: a model of landmarks has no mesh to write, so the name must end in .csv")
+    found = model.mode(mode, sd)
+    if isinstance(found, Landmarks):
+        write_landmark_table(out, {Path(out).stem: found})
+    else:
+        write_surface(out, found.surface)
+    return found
 
 
 def sample(
     model: Model, out: str | Path | None = None, *, count: int, seed: int = 0, progress: Progress | None = None
-) -> list[Morph]:
+) -> list[Any]:
     """Random shapes. With `out`, they and their scores are written to that folder, in place of an earlier run's."""
     model = opened(model)
     morphs = model.sample(count, seed)
     if out is not None:
-        files = FileSet(out, "sample", ("sample[0-9]*.ply", SCORES))
+        files = FileSet(out, "sample", ("sample[0-9]*.ply", SAMPLES, SCORES))
         _write_samples(files, model, count, seed, progress or (lambda stage, done, total: None))
     return morphs
 
 
-def _write_samples(files: FileSet, model: ShapeModel[Morph], count: int, seed: int, progress: Progress) -> None:
-    rows, digits = [], max(3, len(str(count)))
+def _write_samples(files: FileSet, model: ShapeModel[Any], count: int, seed: int, progress: Progress) -> None:
+    rows, specimens, digits = [], {}, max(3, len(str(count)))
     progress("Sampling", 0, count)
     for number, scores in enumerate(model.pca.draw_scores(count, seed), 1):
         name = f"sample{number:0{digits}d}"
-        with files.adding(f"{name}.ply") as path:
-            write_surface(
-                path, model.shape(scores).surface
-            )  # a Morph of its own, since one that is kept keeps its mesh
+        drawn = model.shape(scores)  # a Morph of its own, since one that is kept keeps its mesh
+        if isinstance(drawn, Landmarks):
+            specimens[name] = drawn
+        else:
+            with files.adding(f"{name}.ply") as path:
+                write_surface(path, drawn.surface)
         rows.append([name, *scores.tolist()])
         progress("Sampling", number, count)
+    if specimens:
+        with files.adding(SAMPLES) as path:
+            write_landmark_table(path, specimens)
     with files.adding(SCORES) as path:
         write_table(path, ["id", *(f"pc{number + 1}" for number in range(model.mode_count))], rows)
 
 
-def opened(model: Model) -> ShapeModel[Morph]:
-    return model if isinstance(model, ShapeModel) else ShapeModel.load(model)
+def opened(model: Model) -> ShapeModel[Any]:
+    """With the landmarks of an LDDMM model's template, if its file has any."""
+    if isinstance(model, ShapeModel):
+        return model
+    loaded = ShapeModel.load(model)
+    if type(loaded.representation) is MomentumSpace:
+        arrays = read_arrays(Path(model) / MODEL_FILE if Path(model).is_dir() else model)
+        if "landmarks.points" in arrays:
+            return replace(loaded, representation=from_arrays(MarkedSpace, arrays))
+    return loaded
 
 
 def _require_not_of_a_model(out: Path, model: Model) -> None:
@@ -63,5 +91,5 @@ def _require_not_of_a_model(out: Path, model: Model) -> None:
     place = out.resolve()
     models = [folder for folder in place.parents if (folder / MODEL_FILE).is_file()]
     is_the_file = isinstance(model, str | Path) and Path(model).resolve() == place
-    if is_the_file or any(place.relative_to(folder).parts[0].lower() in OUTPUTS for folder in models):
+    if is_the_file or any(place.relative_to(folder).parts[0].lower() in OF_A_MODEL for folder in models):
         raise InputError(f"{out} belongs to a model; choose another output file")

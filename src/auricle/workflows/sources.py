@@ -29,6 +29,13 @@ class Source:
         return cls(shape if isinstance(shape, Scan | Surface) else Path(shape), unit)
 
     @property
+    def template_id(self) -> str:
+        """The id of its landmarks, where it is a template."""
+        if isinstance(self.place, Surface):
+            return "template"
+        return self.place.id if isinstance(self.place, Scan) else self.place.stem
+
+    @property
     def coarse(self) -> bool:
         """Whether it is the ear of a head whose mesh is too coarse there to show a pinna."""
         return self.crop is not None and self.crop.coarse

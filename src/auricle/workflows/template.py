@@ -12,17 +12,19 @@ from auricle.align.cells import Cells
 from auricle.align.distribution import Placement, Relief, align, likeness
 from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
 from auricle.anatomy.names import Side
-from auricle.anatomy.pose import Pose
+from auricle.anatomy.pose import GOOD_LIKENESS, Pose
 from auricle.anatomy.reference import left_ear, locate_ear
 from auricle.batch.runner import Batch, Failure
-from auricle.core import AuricleError, Floats, InputError, Surface, Transform
+from auricle.core import AuricleError, Floats, InputError, Landmarks, Surface, Transform
+from auricle.correspondence.pins import Pins, Ties, pulled_back, typical_places
 from auricle.correspondence.sliding import Guide
 from auricle.lddmm.matching import MatchOptions
 from auricle.lddmm.space import Correspondence, MomentumSpace, fine_cells
 from auricle.mesh.parts import hole_count
 from auricle.mesh.remesh import remesh, trimmed
 from auricle.workflows.inputs import Entry
-from auricle.workflows.scan_fit import LEAST_LIKENESS, place
+from auricle.workflows.marks import Specimens, on_template, reach_on
+from auricle.workflows.scan_fit import LEAST_LIKENESS, landmarks_of, place
 from auricle.workflows.sources import Source
 
 SAMPLE = 48
@@ -39,6 +41,21 @@ log = logging.getLogger("auricle")
 
 
 @dataclass(frozen=True)
+class Given:
+    """The user's template and any landmarks on it, in mm."""
+
+    id: str
+    surface: Surface
+    landmarks: Landmarks | None
+
+    @classmethod
+    def read(cls, source: Source, specimens: Specimens) -> "Given":
+        scan, name = source.read(), source.template_id
+        placed = on_template(specimens[name], scan, f"the template {name}") if name in specimens else None
+        return cls(name, scan.surface, placed)
+
+
+@dataclass(frozen=True)
 class Posed:
     """A scan's cells, facing outward, and the pose that aligns them."""
 
@@ -49,52 +66,79 @@ class Posed:
 
 @dataclass(frozen=True)
 class RoughFit:
-    """`transform` aligns the posed scan, and `covered` says which of the template's cells then lie on its skin."""
+    """`transform` aligns the posed scan, and `covered` says which of the template's cells then lie on its skin.
+
+    `landmarks` are the scan's, taken back to the template.
+    """
 
     transform: Transform
     correspondence: Correspondence
     covered: Floats
+    landmarks: Landmarks | None
 
 
-def given_template(source: Source, placement: Placement) -> Surface:
+def as_left(given: Given, placement: Placement, labelled: Side | None = None) -> Given:
     """The user's template, in its own frame. A right ear is mirrored, since models are of left ears."""
-    scan = source.read()
     if not placement.mirror:
-        return scan.surface
-    pose = locate_ear(scan.surface)
+        return given
+    pose = locate_template(given.surface, f"the template {given.id}", labelled)
+    surface = given.surface.flipped() if pose.inside_out else given.surface
+    if pose.side == "L":
+        return Given(given.id, surface, given.landmarks)
+    log.warning("the template %s is a right ear, so the model holds its mirror image (y ↦ −y)", given.id)
+    mirror = Transform.mirror()
+    return Given(given.id, mirror.apply(surface), given.landmarks and mirror.apply(given.landmarks))
+
+
+def locate_template(surface: Surface, name: str, labelled: Side | None) -> Pose:
+    """Its pose as a left ear. Of a shape that is not plainly a pinna, the `labelled` side is believed."""
+    pose = locate_ear(surface)
+    if labelled and pose.likeness < GOOD_LIKENESS:
+        return Pose(Transform.mirror() if labelled == "R" else Transform(), pose.likeness, margin=1.0)
     if pose.likeness < LEAST_LIKENESS:
-        raise InputError(f"the template {scan.id} does not look like an ear; for other anatomy, use --no-mirror")
-    surface = scan.surface.flipped() if pose.inside_out else scan.surface
-    if pose.side == "R":
-        log.warning("the template %s is a right ear, so the model holds its mirror image (y ↦ −y)", scan.id)
-    return Transform.mirror().apply(surface) if pose.side == "R" else surface
+        raise InputError(f"{name} does not look like an ear; for other anatomy, use --no-mirror")
+    return pose
+
+
+def spread_sample(by_size: Sequence[Entry], count: int = SAMPLE) -> list[Entry]:
+    picks = np.unique(np.linspace(0, len(by_size) - 1, count).round().astype(int))
+    return [by_size[pick] for pick in picks] if by_size else []
 
 
 def estimate_space(
-    by_size: Sequence[Entry], given: Surface | None, options: MatchOptions, placement: Placement, batch: Batch
+    by_size: Sequence[Entry], given: Given | None, options: MatchOptions, placement: Placement, batch: Batch
 ) -> MomentumSpace:
     """A template, and a guide to how scans differ from it. Each pass uses what the last one learnt of both.
 
     A `given` template stays as it is. Otherwise a central scan is moved to the mean shape, at the mean size.
+    Landmarks that the template lacks are put where the scans that have them agree.
     """
-    picks = np.unique(np.linspace(0, len(by_size) - 1, SAMPLE).round().astype(int))
+    # Scans with landmarks teach the guide most.
+    chosen = {entry.id for entry in spread_sample([entry for entry in by_size if entry.marks.landmarks])}
+    chosen |= {entry.id for entry in spread_sample([e for e in by_size if e.id not in chosen], SAMPLE - len(chosen))}
+    surface, known = (given.surface, given.landmarks) if given else (None, None)
     rough = MatchOptions(options.width, options.kernel, options.gamma, options.data_term)
-    sample, posed = _pose_sample([by_size[pick] for pick in picks], given, rough, placement, batch)
-    template, skin = (given, fine_cells(given, rough)) if given else _first_template(sample, posed, options.width)
-    scans, guide = [(scan.cells, scan.pose.transform) for scan in posed], None
+    sample, posed = _pose_sample([entry for entry in by_size if entry.id in chosen], surface, rough, placement, batch)
+    template, skin = (surface, fine_cells(surface, rough)) if surface else _first_template(sample, posed, options.width)
+    scans = [
+        (scan.cells, entry.marks.landmarks, scan.pose.transform) for entry, scan in zip(sample, posed, strict=True)
+    ]
+    guide, landmarks = None, known
     for number in range(1, PASSES + 1):
-        space = MomentumSpace.on(template, rough, skin, guide)
+        space = MomentumSpace.on(template, rough, skin, guide).marked(landmarks)
         calls = [(*scan, space, placement, row if guide else None) for row, scan in enumerate(scans)]
         outcomes = batch.map(f"Template, pass {number} of {PASSES}", _fit_roughly, calls)
-        kept, fits = _succeeded(scans, outcomes, "matched")
+        kept, fits = succeeded(scans, outcomes, "matched")
+        if found := [fit.landmarks for fit in fits if fit.landmarks]:
+            landmarks = Pins.of(typical_places(found, known), template).on(template)
         nodes, resize = space.guide.nodes, Transform()
         places = nodes + np.array([fit.correspondence.of_nodes for fit in fits])
         if given is None:
             resize = _mean_stretch([fit.transform for fit in fits]).inverse()
             to_mean, _ = space.follow(None, np.mean([fit.correspondence.of_cells for fit in fits], axis=0))
             template, nodes = resize.apply(to_mean.apply(template)), resize.apply(to_mean.apply(nodes))
-            skin = skin.flowed(to_mean).moved(resize)
-        scans = [(cells, resize @ fit.transform) for (cells, _), fit in zip(kept, fits, strict=True)]
+            skin, landmarks = skin.flowed(to_mean).moved(resize), landmarks and resize.apply(to_mean.apply(landmarks))
+        scans = [(cells, own, resize @ fit.transform) for (cells, own, _), fit in zip(kept, fits, strict=True)]
         guide = Guide(nodes, resize.apply(places) - nodes)
     assert guide is not None
     if given is None:
@@ -102,7 +146,8 @@ def estimate_space(
         covered = np.mean([fit.covered for fit in fits], axis=0)[space.cells.owners_of(space.template)]
         template = remesh(trimmed(template, covered >= COVERED), EDGE * options.width)
         skin, guide = skin.within(template), guide.near(template.vertices, NODE_REACH * options.width)
-    return MomentumSpace.on(template, options, skin if options.cell_spacing == rough.cell_spacing else None, guide)
+    space = MomentumSpace.on(template, options, skin if options.cell_spacing == rough.cell_spacing else None, guide)
+    return space.marked(landmarks and Pins.of(landmarks, template, reach_on(template)).on(template))
 
 
 def _first_template(sample: Sequence[Entry], posed: Sequence[Posed], width: float) -> tuple[Surface, Cells]:
@@ -118,7 +163,7 @@ def _mean_stretch(transforms: Sequence[Transform]) -> Transform:
     return Transform.of(expm(np.einsum("nij,nj,nkj->ik", axes, np.log(values), axes) / (2 * len(values))))
 
 
-def _succeeded(
+def succeeded(
     items: Sequence[Item], outcomes: Sequence[Result | Failure], verb: str
 ) -> tuple[list[Item], list[Result]]:
     pairs = [(item, outcome) for item, outcome in zip(items, outcomes, strict=True) if not isinstance(outcome, Failure)]
@@ -138,7 +183,7 @@ def _pose_sample(
         cells = options.cells_of(sample[len(sample) // 2].source.read().surface)
         reference = Relief.of(cells.moved(Transform.of(shift=-cells.centres.mean(axis=0))), options.width)
     calls = [(entry.source, entry.side, reference, options, placement) for entry in sample]
-    return _succeeded(sample, batch.map("Posing", _pose, calls), "posed")
+    return succeeded(sample, batch.map("Posing", _pose, calls), "posed")
 
 
 def _pose(
@@ -163,11 +208,18 @@ def _most_central(posed: Sequence[Posed], width: float) -> int:
 
 
 def _fit_roughly(
-    cells: Cells, transform: Transform, space: MomentumSpace, placement: Placement, left_out: int | None
+    cells: Cells,
+    landmarks: Landmarks | None,
+    transform: Transform,
+    space: MomentumSpace,
+    placement: Placement,
+    left_out: int | None,
 ) -> RoughFit:
     if left_out is None:
         transform = align(Relief.of(cells, space.options.width), space.relief, transform, ALIGN_WIDTHS, placement.group)
-    found = space.correspond(cells.moved(transform), placement.group, left_out)
+    ties = Ties.between(landmarks_of(space), landmarks and transform.apply(landmarks))
+    found = space.correspond(cells.moved(transform), placement.group, left_out, ties)
     transform = found.correction @ transform
     laid = space.stretch.displaced(found.of_cells)
-    return RoughFit(transform, found, laid.covered_by(cells.moved(transform)))
+    on_template = landmarks and pulled_back(transform.apply(landmarks), space.cells.centres, laid.centres)
+    return RoughFit(transform, found, laid.covered_by(cells.moved(transform)), on_template)

@@ -1,0 +1,49 @@
+"""Laying a template on a scan through its landmarks: a thin-plate spline, then projection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auricle.align.procrustes import best_transform
+from auricle.anatomy.hands import Marked, pose_by_landmarks
+from auricle.anatomy.pose import Pose
+from auricle.core import Floats, InputError, Landmarks, Surface, Transform
+from auricle.correspondence.projection import project_onto
+from auricle.correspondence.spline import ThinPlateSpline
+from auricle.model.vertex_space import VertexSpace
+
+LEAST_COVERED = 0.2
+
+
+@dataclass(frozen=True)
+class Laid:
+    """The template's `vertices` and `landmarks` on a scan that `pose` has moved to the template's frame.
+
+    `gap` is how far the spline left the `covered` vertices from the scan, on average.
+    """
+
+    pose: Pose
+    vertices: Floats
+    covered: NDArray[np.bool_]
+    landmarks: Landmarks
+    gap: float
+
+    def aligned(self, space: VertexSpace) -> Transform:
+        """The similarity that lays it on the template, judged by the skin that the scan has."""
+        return best_transform(self.vertices, space.template.vertices, space.weights * self.covered, "similarity")
+
+
+def lay(scan: Marked, space: VertexSpace, mirror: bool) -> tuple[Laid, Surface]:
+    """Returns also the scan, posed and facing outward."""
+    pose = pose_by_landmarks(scan, Marked(space.template, space.landmarks), mirror)
+    posed = scan.moved(pose.transform)
+    target = posed.surface.flipped() if pose.inside_out else posed.surface
+    spline = ThinPlateSpline.through(space.landmarks, posed.landmarks)
+    found = project_onto(space.template.with_vertices(spline.apply(space.template.vertices)), target)
+    if space.weights @ found.covered < LEAST_COVERED:
+        raise InputError("its landmarks do not lay the template on it; check their order")
+    guessed = spline.apply(space.landmarks)
+    landmarks = guessed.with_points(np.where(posed.landmarks.missing[:, None], guessed.points, posed.landmarks.points))
+    gap = np.average(found.distances[found.covered], weights=space.weights[found.covered])
+    return Laid(pose, found.points, found.covered, landmarks, float(gap)), target
