@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from numbers import Number
 from pathlib import Path
 
@@ -26,12 +27,12 @@ def write_table(
     """
     with atomic(path) as temporary, temporary.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_to_cell, columns))
+        writer.writerow(map(to_cell, columns))
         for row in rows:
             values = [row.get(column) for column in columns] if isinstance(row, Mapping) else row
             if len(values) != len(columns):
                 raise ValueError(f"a row has {len(values)} values for {len(columns)} columns")
-            writer.writerow(map(_to_cell, values))
+            writer.writerow(map(to_cell, values))
 
 
 def read_table(path: str | Path) -> dict[str, dict[str, str]]:
@@ -53,12 +54,23 @@ def read_table(path: str | Path) -> dict[str, dict[str, str]]:
 
 def read_rows(path: str | Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """The line number of each row below the header, and its cells by lower-case column name."""
+    with naming(path):
+        return list(_parse(read_text(path), required))
+
+
+def read_text(path: str | Path) -> str:
+    return Path(path).read_bytes().decode("utf-8-sig")
+
+
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Tell any failure to read this text file in the user's terms, with its name."""
     try:
-        return list(_parse(Path(path).read_bytes().decode("utf-8-sig"), required))
+        yield
     except OSError as error:
         raise InputError(f"{path}: it cannot be opened ({error.strerror})") from error
     except UnicodeDecodeError:
-        raise InputError(f"{path}: it is not UTF-8 text; save it as 'CSV UTF-8'") from None
+        raise InputError(f"{path}: it is not UTF-8 text; save it as UTF-8 ('CSV UTF-8' in a spreadsheet)") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -85,7 +97,7 @@ def _parse(text: str, required: Sequence[str]) -> Iterator[tuple[int, dict[str, 
         raise InputError(f"line {header_line}: there are two columns named {repeated[0]!r}")
     if missing := [name for name in required if name not in columns]:
         raise InputError(f"it has no column named {missing[0]!r}")
-    for line, cells in _rows(text, delimiter, strict=True):
+    for line, cells in split_rows(text, delimiter, strict=True):
         if line <= header_line:
             continue
         if any(cells[len(columns) :]):
@@ -97,7 +109,7 @@ def _find_header(text: str, column: str) -> tuple[int, str, list[str]]:
     """The line, delimiter and column names of the first row that has `column` as a cell."""
     headers = []
     for delimiter in DELIMITERS:
-        for line, cells in _rows(text, delimiter):
+        for line, cells in split_rows(text, delimiter):
             names = [cell.lower() for cell in cells]
             if column in names:
                 headers.append((line, delimiter, names))
@@ -107,7 +119,7 @@ def _find_header(text: str, column: str) -> tuple[int, str, list[str]]:
     return min(headers, key=lambda header: header[0])
 
 
-def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+def split_rows(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row that is not empty."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
@@ -121,7 +133,7 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int
         raise InputError(f"line {line}: a quote is misplaced or never closed ({error})") from None
 
 
-def _to_cell(value: object) -> str:
+def to_cell(value: object) -> str:
     text = "" if value is None else str(value)
     return f"'{text}" if not isinstance(value, Number) and _needs_apostrophe(text) else text
 
