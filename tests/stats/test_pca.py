@@ -101,3 +101,7 @@ def test_drawn_scores_have_the_variances_and_follow_the_seed(vectors):
 def test_parts_of_different_sizes_are_refused():
     with pytest.raises(InputError, match="differ in size"):
         Pca(np.zeros(6), np.zeros((2, 6)), np.ones(3), 3.0)
+
+
+def test_each_mode_points_at_the_long_tail_of_its_scores(vectors):
+    assert ((Pca.of(vectors, metric).scores(vectors, metric) ** 3).sum(axis=0) > 0).all()

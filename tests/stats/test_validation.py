@@ -77,3 +77,13 @@ def test_specificity_is_the_distance_from_a_random_shape_to_the_nearest_real_one
     along = Pca.of(vectors, plain).draw_scores(SAMPLES, seed=3) / np.sqrt(30)
     (row,) = validate(vectors, plain, points_of, strangers(2), seed=3)
     assert row.specificity == pytest.approx(np.abs(np.abs(along) - 1).mean())
+
+
+@pytest.mark.parametrize("dimension", [2, 3])
+def test_specificity_searches_all_of_many_shapes(dimension):
+    vectors = population(300)[:, :12]
+    pca = Pca.of(vectors, plain)
+    offsets = pca.rebuild(pca.draw_scores(SAMPLES, seed=0))[:, None] - vectors
+    errors = np.linalg.norm(offsets.reshape(SAMPLES, 300, -1, dimension), axis=3).mean(axis=2)
+    rows = validate(vectors, plain, lambda vector: vector.reshape(-1, dimension), strangers(300))
+    assert rows[-1].specificity == pytest.approx(errors.min(axis=1).mean())

@@ -33,14 +33,17 @@ class Pca:
         """The paper's eq. 9 to 16, with the factor 1/√(L−1) that eq. 16 needs for UᵀKU = I."""
         mean = vectors.mean(axis=0)
         centred = (vectors - mean) / np.sqrt(max(len(vectors) - 1, 1))
-        weighted = metric(centred)
-        variances, mixes = np.linalg.eigh(centred @ weighted.T)
+        # With more rows than columns, the triangle of their QR has the same covariance in fewer rows.
+        rows = np.linalg.qr(centred, mode="r") if len(vectors) > len(mean) else centred
+        variances, mixes = np.linalg.eigh(rows @ metric(rows).T)
         floor = NEGLIGIBLE * max(variances[-1], np.vdot(mean, metric(mean[None])))
         kept = np.flatnonzero(variances > floor)[::-1]
-        mixes = mixes[:, kept]
+        variances, mixes = variances[kept], mixes[:, kept]
+        modes = (mixes / np.sqrt(variances)).T @ rows
         # A mode's sign is free. Pointing it at the long tail of its scores makes it independent of their order.
-        mixes *= np.where((mixes**3).sum(axis=0) < 0, -1, 1)
-        return cls(mean, (mixes / np.sqrt(variances[kept])).T @ centred, variances[kept], float(variances[kept].sum()))
+        scores = mixes if rows is centred else metric(centred) @ modes.T
+        modes *= np.where((scores * scores * scores).sum(axis=0) < 0, -1, 1)[:, None]
+        return cls(mean, modes, variances, float(variances.sum()))
 
     @property
     def shares(self) -> Floats:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auricle.core import Floats, Ints
+from auricle.kernels.compiled import serial
 from auricle.stats.pca import Metric, Pca
 
 MOST_FOLDS = 10
@@ -30,7 +31,7 @@ def validate(
     pca = Pca.of(vectors, metric)
     rank = len(pca.variances)
     counts = [count for count in MODE_COUNTS if count < rank] + [rank]
-    real = np.array([points_of(vector) for vector in vectors])
+    real = np.array([points_of(vector) for vector in vectors], dtype=float)
 
     held_out: dict[int, list[float]] = {count: [] for count in counts}
     folds = person_folds(people)
@@ -42,13 +43,18 @@ def validate(
                 for count in (count for count in counts if count <= reach):
                     held_out[count].append(float(_errors(points_of(model.rebuild(scores[:count])), truth)))
 
+    by_axis = np.ascontiguousarray(real.transpose(2, 1, 0))
+
+    def least_error(vector: Floats) -> float:
+        return _least_error(np.array(points_of(vector), dtype=float, order="C"), by_axis)
+
     drawn = pca.draw_scores(SAMPLES, seed)
     return [
         Validation(
             count,
             float(min(pca.shares[:count].sum(), 1)),
             float(np.mean(held_out[count])) if held_out[count] else None,
-            float(np.mean([_errors(points_of(vector), real).min() for vector in pca.rebuild(drawn[:, :count])])),
+            float(np.mean([least_error(vector) for vector in pca.rebuild(drawn[:, :count])])),
         )
         for count in counts
     ]
@@ -63,3 +69,17 @@ def person_folds(people: Sequence[str]) -> list[Ints]:
 def _errors(points: Floats, others: Floats) -> Floats:
     offsets = points - others
     return np.sqrt(np.einsum("...d,...d->...", offsets, offsets)).mean(axis=-1)
+
+
+@serial
+def _least_error(points: Floats, others: Floats) -> float:
+    """The least of `_errors` between (p, d) points and n shapes, given as (d, p, n) so that the loop vectorises."""
+    xs, ys, zs = others[0], others[1], others[-1]
+    depth = 1.0 if len(others) == 3 else 0.0
+    sums = np.zeros(others.shape[2])
+    for point in range(len(points)):
+        x, y, z = points[point, 0], points[point, 1], points[point, -1]
+        for shape in range(len(sums)):
+            dx, dy, dz = xs[point, shape] - x, ys[point, shape] - y, zs[point, shape] - z
+            sums[shape] += np.sqrt(dx * dx + dy * dy + depth * dz * dz)
+    return sums.min() / len(points)

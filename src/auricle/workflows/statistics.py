@@ -1,0 +1,136 @@
+"""Clusters and permutation tests for any kind of model, and their files."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from auricle.core import Floats, InputError, Landmarks
+from auricle.io.landmarks import write_landmark_table
+from auricle.io.meshes import write_surface
+from auricle.io.tables import write_table
+from auricle.model.shape_model import ShapeModel
+from auricle.model.statistics import STATISTICS_FILE, Finding, Statistics
+from auricle.stats.pca import Pca
+from auricle.stats.relabelling import People
+from auricle.stats.structure import LEAST_PEOPLE
+from auricle.workflows.clusters import cluster_scores, describe_clusters
+from auricle.workflows.comparisons import Comparisons
+
+STATISTICS_OUTPUTS = (STATISTICS_FILE, "tests.csv", "differences.csv", "clusters.csv", "clusters")
+CLUSTER_FILE = re.compile(r"mean_\d+\.(ply|csv)|model_\d+\.npz|summary\.csv|modes\.csv")
+
+
+def analyse(
+    model: ShapeModel[Any],
+    vectors: Floats,
+    ids: Sequence[str],
+    people: Sequence[str],
+    columns: Mapping[str, Sequence[str]],
+    sizes: Floats | None,
+    *,
+    clusters: int | None = None,
+    seed: int = 0,
+) -> Statistics:
+    """Cluster (n, size) vectors of the model's representation, and test them against size and each column.
+
+    `ids`, `people`, `sizes` and each column have an entry for each vector; a shape with no person is its own.
+    What cannot be tested is left out, with a note.
+    """
+    if any(
+        len(entries) != len(vectors) for entries in (ids, people, *columns.values(), ids if sizes is None else sizes)
+    ):
+        raise InputError(f"the ids, people, sizes and columns must each have {len(vectors)} entries, as the vectors do")
+    if seed < 0:
+        raise InputError("the seed cannot be negative")
+    space = model.representation
+    order = np.argsort(ids, kind="stable")  # so that the same relabellings are drawn however the shapes came
+    vectors, names = vectors[order], [ids[row] for row in order]
+    owners = People.named([f"person {people[row]}" if people[row] else f"shape {ids[row]}" for row in order])
+    # Scores on all modes keep the inner product, in at most n numbers. The model's own modes may have been cut.
+    pca = Pca.of(vectors, space.metric)
+    scores = pca.scores(vectors, space.metric)
+    if not scores.size:
+        return Statistics(tuple(ids), space.points(pca.mean), None, (), (), (), ("The shapes are all the same.",))
+
+    clustering = cluster_scores(scores, owners, clusters, seed)
+    found = Comparisons(
+        scores,
+        lambda row: space.points(vectors[row]),
+        owners,
+        None if sizes is None else np.asarray(sizes)[order],
+        seed,
+    )
+    found.add_allometry()
+    for column, cells in columns.items():
+        found.add_column(column, [cells[row] for row in order])
+    if clustering is None:
+        described = ()
+        found.notes.append(f"No clusters were sought among fewer than {LEAST_PEOPLE} people.")
+    else:
+        described, back = describe_clusters(clustering, scores, pca, names), np.argsort(order)
+        clustering = replace(clustering, labels=clustering.labels[back], distances=clustering.distances[back])
+    results = tuple(found.tests), tuple(found.maps), tuple(found.notes)
+    return Statistics(tuple(ids), space.points(pca.mean), clustering, described, *results)
+
+
+def write_statistics(folder: str | Path, model: ShapeModel[Any], statistics: Statistics) -> None:
+    """Write `STATISTICS_OUTPUTS`, in place of those of an earlier run."""
+    folder = Path(folder)
+    _remove_earlier(folder)
+    write_table(folder / "tests.csv", [entry.name for entry in fields(Finding)], map(astuple, statistics.tests))
+    if statistics.maps:
+        _write_maps(folder / "differences.csv", model, statistics)
+    if clustering := statistics.clustering:
+        rows = zip(statistics.ids, clustering.labels.tolist(), clustering.distances.tolist(), strict=True)
+        write_table(folder / "clusters.csv", ("id", "cluster", "distance"), rows)
+        _write_clusters(folder / "clusters", model, statistics)
+    statistics.save(folder / STATISTICS_FILE)
+
+
+def _remove_earlier(folder: Path) -> None:
+    """Anything else that the user keeps in clusters/ stays."""
+    for path in (folder / name for name in STATISTICS_OUTPUTS):
+        if not path.is_dir():
+            path.unlink(missing_ok=True)
+            continue
+        for earlier in [entry for entry in path.iterdir() if CLUSTER_FILE.fullmatch(entry.name)]:
+            earlier.unlink()
+        if not path.is_symlink() and not any(path.iterdir()):
+            path.rmdir()
+
+
+def _write_maps(path: Path, model: ShapeModel[Any], statistics: Statistics) -> None:
+    count, dimension = statistics.points.shape
+    names = model.template.names if isinstance(model.template, Landmarks) else range(1, count + 1)
+    axes = "xyz"[:dimension]
+    rows = (
+        [each.column, each.first, each.second, name, *numbers]
+        for each in statistics.maps
+        for name, numbers in zip(
+            names, np.column_stack([statistics.points, each.offsets, each.f, each.p]).tolist(), strict=True
+        )
+    )
+    columns = ["column", "first", "second", "point", *axes, *(f"d{axis}" for axis in axes), "f", "corrected_p"]
+    write_table(path, columns, rows)
+
+
+def _write_clusters(folder: Path, model: ShapeModel[Any], statistics: Statistics) -> None:
+    summary, modes = [], []
+    for cluster in statistics.clusters:
+        number, pca = cluster.number, cluster.pca
+        mean = model.representation.decode(pca.mean)
+        if isinstance(mean, Landmarks):
+            write_landmark_table(folder / f"mean_{number}.csv", {f"cluster {number}": mean})
+        else:
+            write_surface(folder / f"mean_{number}.ply", mean.surface)
+        if len(pca.variances):
+            replace(model, pca=pca).save(folder / f"model_{number}.npz")
+        summary.append((number, cluster.members, cluster.nearest, pca.total_variance))
+        shares = zip(pca.variances.tolist(), pca.shares.tolist(), strict=True)
+        modes += [(number, mode, *values) for mode, values in enumerate(shares, 1)]
+    write_table(folder / "summary.csv", ("cluster", "members", "nearest", "variance"), summary)
+    write_table(folder / "modes.csv", ("cluster", "mode", "variance", "share"), modes)
