@@ -12,7 +12,8 @@ SLIDERS = 8
 REACH = 3  # standard deviations; a shape is shot at each whole one
 
 
-def explorer_section(shapes: ModeShapes, shares: Floats) -> Section:
+def explorer_section(shapes: ModeShapes, shares: Floats, linear: bool) -> Section:
+    """The shapes of a `linear` model are sums of its modes, so the sliders are exact."""
     tracks = [_track(shapes, mode + 1) for mode in range(min(SLIDERS, len(shares)))]
     return Section(
         "explorer",
@@ -22,6 +23,7 @@ def explorer_section(shapes: ModeShapes, shares: Floats) -> Section:
                 {"share": share, "reach": len(track) // 2} for share, track in zip(shares, tracks, strict=False)
             ],
             "window": WINDOW * shapes.width,
+            "linear": linear,
         },
         scripts=("currents", "stage", "explorer"),
         data={**shapes.for_page(), "tracks": [[quantised(shape, "int16") for shape in track] for track in tracks]},

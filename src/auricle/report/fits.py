@@ -1,7 +1,6 @@
 """Each scan's fit: pictures of the worst, and a table of all."""
 
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from auricle.mesh.topology import boundary_edges
 from auricle.report.page import Section
 from auricle.report.palette import colours_of
 from auricle.report.raster import Camera, data_url
-from auricle.report.saved import SavedScan
+from auricle.report.saved import SavedScan, read_transforms
 
 PICTURES = 24
 SIZE = 280
@@ -36,8 +35,9 @@ def fits_section(folder: Path, scans: Sequence[SavedScan], template: Surface, vi
         distances *= float(scan.cells["scale"])  # at the scan's own size, like the errors in the table
         return data_url(sight.painted(colours_of(distances / full_colour)))
 
-    worst = islice(((scan, scan.transform) for scan in scans if scan.transform), PICTURES)
-    pictures = [(scan, picture(scan, transform)) for scan, transform in worst]
+    transforms = read_transforms(folder)
+    worst = [scan for scan in scans if scan.id in transforms][:PICTURES]
+    pictures = [(scan, picture(scan, transforms[scan.id])) for scan in worst]
     return Section("fits", "Each scan’s fit", {"scans": scans, "pictures": pictures, "full_colour": full_colour})
 
 

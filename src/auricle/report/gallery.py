@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from auricle.core import Floats, Surface
+from auricle.report.artist import Picture
 from auricle.report.currents import MeanShape
 from auricle.report.modes import ModeShapes
 from auricle.report.page import Section
@@ -16,6 +17,7 @@ from auricle.report.raster import Camera, data_url
 
 MODES = 3
 WEIGHTS = (-7, -2, -1, 0, 1, 2, 7)
+PAGE_WEIGHTS = tuple(sorted((*WEIGHTS, -3, 3)))
 SIZE = 280
 LEAST_MARGIN, MOST_MARGIN = 1.04, 1.15  # the room made around the mean shape for the others
 
@@ -32,8 +34,8 @@ class Gallery:
 
 def first_modes(shapes: ModeShapes, shares: Floats) -> Gallery:
     modes = range(1, min(MODES, len(shares)) + 1)
-    rows = [[shapes.at(mode, sd) for sd in WEIGHTS] for mode in modes]
-    return Gallery(modes, WEIGHTS, shares, pictures_of(rows, shapes, SIZE, MOST_MARGIN))
+    rows = [[shapes.at(mode, sd) for sd in PAGE_WEIGHTS] for mode in modes]
+    return Gallery(modes, PAGE_WEIGHTS, shares, pictures_of(rows, shapes, SIZE, MOST_MARGIN))
 
 
 def pictures_of(
@@ -46,12 +48,27 @@ def pictures_of(
 
     @cache  # the mean is in every row
     def picture(shape: Surface) -> Image.Image:
-        return camera.look_at(shape.vertices, shape.faces).painted(colours_of(reference.dissimilarity(shape)))
+        return compared(shape, reference, camera)
 
     return [[picture(shape) if shape else None for shape in row] for row in rows]
 
 
+def compared(shape: Surface, reference: MeanShape, camera: Camera) -> Image.Image:
+    return camera.look_at(shape.vertices, shape.faces).painted(colours_of(reference.dissimilarity(shape)))
+
+
 def gallery_section(gallery: Gallery, title: str) -> Section:
     rows = [[data_url(picture, SIZE) if picture else None for picture in row] for row in gallery.pictures]
-    values = {"modes": gallery.modes, "weights": gallery.weights, "shares": gallery.shares, "rows": rows}
-    return Section("gallery", title, values)
+    return pictured_modes(title, gallery.modes, gallery.weights, gallery.shares, rows, "mesh")
+
+
+def pictured_modes(
+    title: str,
+    modes: Sequence[int],
+    weights: Sequence[float],
+    shares: Floats,
+    rows: Sequence[Sequence[Picture]],
+    key: str,
+) -> Section:
+    """`key` is as an `Artist`'s."""
+    return Section("gallery", title, {"modes": modes, "weights": weights, "shares": shares, "rows": rows, "key": key})

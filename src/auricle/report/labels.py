@@ -28,3 +28,8 @@ def direction(angle: float) -> str:
         NAMED_ANGLES.get(degrees) or f"{'front' if degrees > 0 else 'back'}, {'high' if abs(degrees) < 90 else 'low'}"
     )
     return f"{degrees}° ({name})".replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    """With the digits that tell on which side of 0.05 it lies."""
+    return f"{p:.2f}" if p >= 0.1 else f"{p:.3f}" if p >= 0.001 and abs(p - 0.05) >= 0.001 else f"{p:.4f}"

@@ -9,7 +9,7 @@ STOPS = ("#b4d6e8", "#f5ecb0", "#f7ab5c", "#ec6552", "#b9529f")
 # From the most negative, over zero, to the most positive.
 SIGNED_STOPS = ("#2166ac", "#7db8d9", "#f3f1ee", "#f09a78", "#b2182b")
 NO_VALUE = "#d2cfca"
-ACCENT, MICROPHONE = "#1f6f9f", "#0a9b3c"
+ACCENT, MICROPHONE, INK = "#1f6f9f", "#0a9b3c", "#1e2933"
 WITHIN_LIMIT = 0.98  # the share of the values that a signed scale spans
 
 

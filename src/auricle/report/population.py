@@ -1,25 +1,42 @@
-"""The sections that show numbers only: the summary, the variances and the scores."""
+"""The sections that show numbers only: the summary, the variances, the scores and their histograms."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from auricle.core import Floats
+from auricle.model.statistics import Statistics
 from auricle.report.page import Section
 from auricle.report.saved import SavedScan
+from auricle.stats.pca import Pca
 from auricle.stats.validation import Validation
 
 ENOUGH_VARIANCE = 0.9
 MOST_BARS = 20
+SCORE_AXES, HISTOGRAMS = 12, 6
 
 
-def summary_section(scans: Sequence[SavedScan], shares: Floats, settings: Mapping[str, str]) -> Section:
+class Terms(NamedTuple):
+    """The words of one kind of report."""
+
+    noun: str  # for one shape
+    owners: tuple[str, str]  # whose shapes they are: one, and several
+    listing: str  # the name of the section that lists the shapes
+    unit: str
+
+
+def summary_section(
+    scans: Sequence[SavedScan], shares: Floats, terms: Terms, headline: tuple[str, str], settings: Mapping[str, str]
+) -> Section:
+    """`headline` is a figure that suits the kind of model, and what it is."""
     fitted = [scan for scan in scans if scan.scores]
     return Section(
         "summary",
         "Summary",
         {
+            "terms": terms,
             "scans": len(scans),
             "statuses": Counter(scan.status for scan in scans),
             "sides": Counter(scan.cells["side"] for scan in fitted),
@@ -28,50 +45,62 @@ def summary_section(scans: Sequence[SavedScan], shares: Floats, settings: Mappin
             "modes": len(shares),
             "enough_variance": ENOUGH_VARIANCE,
             "enough_modes": min(int(np.searchsorted(np.cumsum(shares), ENOUGH_VARIANCE)) + 1, len(shares)),
-            "mean_error": np.mean([scan.error for scan in fitted]),
-            "worst_error": max(scan.error for scan in fitted),
+            "headline": headline,
             "settings": settings,
         },
     )
 
 
-def variances_section(variances: Floats, shares: Floats, validation: Sequence[Validation]) -> Section:
+def variances_section(variances: Floats, shares: Floats, validation: Sequence[Validation], terms: Terms) -> Section:
     curves = {name: [getattr(row, name) for row in validation] for name in Validation._fields}
+    bars = {"variances": variances[:MOST_BARS].tolist(), "shares": shares[:MOST_BARS].tolist()}
     return Section(
         "variances",
         "How good the model is",
         {
+            "terms": terms,
             "bars": min(MOST_BARS, len(shares)),
             "modes": len(shares),
             "held_out": any(row.generalisation is not None for row in validation),
         },
         scripts=("variances",),
-        data={"variances": variances[:MOST_BARS].tolist(), "shares": shares[:MOST_BARS].tolist(), **curves},
+        data={"unit": terms.unit, **bars, **curves},
     )
 
 
-def scores_section(scans: Sequence[SavedScan], variances: Floats, shares: Floats) -> Section:
-    """Scores are plotted in standard deviations, the unit of the sliders."""
+def score_sections(scans: Sequence[SavedScan], pca: Pca, statistics: Statistics | None, terms: Terms) -> list[Section]:
+    """The scatter plot and the histograms, which share their data. Scores are plotted in standard deviations."""
     fitted = sorted((scan for scan in scans if scan.scores), key=lambda scan: scan.id)
-    scores = np.array([scan.scores for scan in fitted]).T
-    groups = [scan.groups for scan in fitted]
-    sides = [{"L": "left", "R": "right", "": ""}[scan.cells["side"]] for scan in fitted]
+    scores = np.array([scan.scores[:SCORE_AXES] for scan in fitted]).T
+    columns, pairs = _columns(fitted, statistics), _pairs(fitted)
+    values = {"terms": terms, "shares": pca.shares[: len(scores)], "columns": [name for name, _ in columns]}
+    data = {
+        "ids": [scan.id for scan in fitted],
+        "scores": (scores / np.sqrt(pca.variances[: len(scores), None])).round(3).tolist(),
+        "outliers": [index for index, scan in enumerate(fitted) if scan.outlier],
+        "pairs": pairs,
+        "columns": [{"name": name, "values": cells} for name, cells in columns],
+    }
+    first = {"shares": pca.shares[: min(len(scores), HISTOGRAMS)]}
+    return [
+        Section("scores", "Scores", values | {"paired": bool(pairs)}, scripts=("groups", "scores"), data=data),
+        Section("histograms", "Histograms", values | first, scripts=("groups", "histograms")),
+    ]
+
+
+def _columns(scans: Sequence[SavedScan], statistics: Statistics | None) -> list[tuple[str, list[str]]]:
+    """What the scans can be coloured by, with the likeliest choice first."""
+    groups = [scan.groups for scan in scans]
+    sides = [{"L": "left", "R": "right", "": ""}[scan.cells["side"]] for scan in scans]
     columns = [("side", sides)] if any(sides) else []
     columns += [(name, [own[name] for own in groups]) for name in groups[0]]
-    columns += [("status", [scan.status for scan in fitted])]
-    return Section(
-        "scores",
-        "Scores",
-        {"shares": shares[: len(scores)], "columns": [name for name, _ in columns], "sided": any(sides)},
-        scripts=("scores",),
-        data={
-            "ids": [scan.id for scan in fitted],
-            "scores": (scores / np.sqrt(variances[: len(scores), None])).round(3).tolist(),
-            "outliers": [index for index, scan in enumerate(fitted) if scan.outlier],
-            "pairs": _pairs(fitted),
-            "columns": [{"name": name, "values": values} for name, values in columns],
-        },
-    )
+    columns += [("status", [scan.status for scan in scans])]
+    if statistics and statistics.clustering:
+        numbers = dict(zip(statistics.ids, statistics.clustering.labels.tolist(), strict=True))
+        columns += [
+            ("k-means cluster", [f"cluster {numbers[scan.id]}" if scan.id in numbers else "" for scan in scans])
+        ]
+    return columns
 
 
 def _pairs(scans: Sequence[SavedScan]) -> list[tuple[int, int]]:

@@ -17,43 +17,50 @@ LAST_OWN_COLUMN = "remarks"  # those after it come from the user's table
 
 @dataclass(frozen=True, eq=False)
 class SavedScan:
-    """`cells` is its row of `scans.csv`. A failed scan has neither scores nor a transform."""
+    """`cells` is its row of `scans.csv`. A failed scan has no scores."""
 
     id: str
     cells: Mapping[str, str]
     scores: list[float]
-    transform: Transform | None
 
     @property
     def status(self) -> str:
         return self.cells["status"]
 
     @property
-    def error(self) -> float:
-        return float(self.cells["error_mean"] or 0)
-
-    @property
     def outlier(self) -> bool:
         return self.cells["outlier"] == "yes"
+
+    @property
+    def suspect(self) -> bool:
+        return self.status != "ok" or self.outlier
 
     @property
     def groups(self) -> dict[str, str]:
         names = list(self.cells)
         return {name: self.cells[name] for name in names[names.index(LAST_OWN_COLUMN) + 1 :]}
 
+    def number(self, column: str) -> float:
+        """Zero for an empty cell."""
+        return float(self.cells[column] or 0)
 
-def read_saved_scans(folder: Path, modes: int) -> list[SavedScan]:
-    """Every scan with its scores on the first `modes` modes, worst first: by status, then by mean error."""
-    rows, scores, transforms = (read_table(folder / f"{name}.csv") for name in ("scans", "scores", "transforms"))
-    scans = []
-    for scan_id, cells in rows.items():
-        if cells["status"] == "failed":
-            scans.append(SavedScan(scan_id, cells, [], None))
-            continue
-        matrix = np.array([*transforms[scan_id].values(), 0, 0, 0, 1], dtype=float).reshape(4, 4)
-        own_scores = [float(scores[scan_id][f"pc{number + 1}"]) for number in range(modes)]
-        scans.append(SavedScan(scan_id, cells, own_scores, Transform(matrix)))
-    return sorted(scans, key=lambda scan: (WORST_FIRST.index(scan.status), -scan.error))
+
+def read_saved_scans(folder: Path, modes: int, worst_by: str) -> list[SavedScan]:
+    """Every scan with its scores on the first `modes` modes, worst first: by status, then by the column `worst_by`."""
+    names = [f"pc{number + 1}" for number in range(modes)]
+    scores = {
+        scan_id: [float(row[name]) for name in names] for scan_id, row in read_table(folder / "scores.csv").items()
+    }
+    rows = read_table(folder / "scans.csv")
+    scans = [SavedScan(scan_id, cells, scores.get(scan_id, [])) for scan_id, cells in rows.items()]
+    return sorted(scans, key=lambda scan: (WORST_FIRST.index(scan.status), -scan.number(worst_by)))
+
+
+def read_transforms(folder: Path) -> dict[str, Transform]:
+    return {
+        scan_id: Transform(np.array([*row.values(), 0, 0, 0, 1], dtype=float).reshape(4, 4))
+        for scan_id, row in read_table(folder / "transforms.csv").items()
+    }
 
 
 def read_validation(folder: Path) -> list[Validation]:

@@ -2,9 +2,10 @@
 
 const dataOf = (name) => JSON.parse(document.getElementById(`${name}-data`).textContent);
 
-const INK = "#1e2933";
 const PALETTE = dataOf("palette");
 const ACCENT = PALETTE.accent;
+const INK = PALETTE.ink;
+const ALERT = "#c9302c";
 const scaleOf = (stops) => stops.map((colour, index) => [index / (stops.length - 1), colour]);
 
 // The numbers that `packing.py` packed.

@@ -1,34 +1,9 @@
 "use strict";
 {
-  const data = dataOf("scores");
+  const data = SCORES;
   const form = document.querySelector("#scores form");
-  const everyScan = [...data.ids.keys()];
   const flat = data.scores.length === 1;
-
-  const COLOURS = [ACCENT, "#e0782f", "#2f9e6e", "#c9405b", "#8561b5", "#b5a021", "#4fb8d6", "#7d5a44"];
-  const SYMBOLS = ["circle", "diamond", "square", "triangle-up", "cross"];
-  const MOST_IN_LEGEND = 16;
-  const FEWEST_FOR_RAMP = 6; // fewer distinct numbers than this are codes for groups
-  const size = everyScan.length > 500 ? 5 : everyScan.length > 50 ? 8 : 11;
-
-  // The scans split by their value in a column, each part with its legend entry and marker.
-  function partsOf({ name, values }) {
-    const distinct = [...new Set(values)].filter(Boolean).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
-    const known = everyScan.filter((scan) => values[scan]);
-    const blank = { name: "not given", scans: everyScan.filter((scan) => !values[scan]), marker: { color: "#aab2b9" } };
-    if (distinct.length >= FEWEST_FOR_RAMP && distinct.every((value) => Number.isFinite(+value))) {
-      const colorbar = { title: { text: plain(name), side: "right" }, thickness: 12, outlinewidth: 0 };
-      const marker = { color: known.map((scan) => +values[scan]), colorscale: "Viridis", colorbar };
-      return [blank, { scans: known, marker, showlegend: false }];
-    }
-    const ranks = new Map(distinct.map((value, rank) => [value, rank]));
-    const colourOf = (scan) => COLOURS[ranks.get(values[scan]) % COLOURS.length];
-    const symbolOf = (scan) => SYMBOLS[ranks.get(values[scan]) % SYMBOLS.length];
-    const part = (scans) => ({ scans, marker: { color: scans.map(colourOf), symbol: scans.map(symbolOf) } });
-    if (distinct.length > MOST_IN_LEGEND) return [blank, { ...part(known), showlegend: false }];
-    const named = (value) => ({ ...part(known.filter((scan) => values[scan] === value)), name: plain(value) });
-    return [blank, ...distinct.map(named)];
-  }
+  const size = data.ids.length > 500 ? 5 : data.ids.length > 50 ? 8 : 11;
 
   function draw() {
     const [across, up, colour] = ["across", "up", "colour"].map((name) => +form.elements[name].value);
@@ -45,9 +20,9 @@
       line: { color: "#aab2b9", width: 1.2 },
       hoverinfo: "skip",
     };
-    const points = partsOf(column).map(({ scans, marker, ...rest }) => ({
+    const points = partsOf(column).map(({ scans, marker, name }) => ({
       ...at(scans),
-      ...rest,
+      ...(name ? { name: plain(name) } : { showlegend: false }),
       mode: "markers",
       marker: { size, ...marker },
       text: scans.map((scan) => label(scan).map(plain).join("<br>")),

@@ -1,6 +1,7 @@
 "use strict";
 {
   const data = dataOf("variances");
+  const squared = data.unit.includes(" ") ? `squared ${data.unit}` : `${data.unit}²`;
   const percent = (shares) => shares.map((share) => 100 * share);
   const modeAxis = (title, last) =>
     axis(title, {
@@ -21,7 +22,7 @@
         y: percent(data.shares),
         customdata: data.variances,
         marker: { color: ACCENT },
-        hovertemplate: "Mode %{x}: %{y:.1f} %, variance %{customdata:.4g} mm²<extra></extra>",
+        hovertemplate: `Mode %{x}: %{y:.1f} %, variance %{customdata:.4g} ${squared}<extra></extra>`,
       },
     ],
     { xaxis: modeAxis("Mode", data.shares.length), yaxis: valueAxis("% of the variance") },
@@ -29,8 +30,8 @@
 
   for (const [name, values, title, unit] of [
     ["compactness", percent(data.compactness), "% of the variance", "%"],
-    ["generalisation", data.generalisation, "Mean distance, mm", "mm"],
-    ["specificity", data.specificity, "Mean distance, mm", "mm"],
+    ["generalisation", data.generalisation, `Mean distance, ${data.unit}`, data.unit],
+    ["specificity", data.specificity, `Mean distance, ${data.unit}`, data.unit],
   ]) {
     if (values.every((value) => value === null)) continue;
     const curve = {

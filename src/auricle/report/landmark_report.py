@@ -1,0 +1,61 @@
+"""The report on a model that `landmarks` wrote."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from auricle.align.generalised import procrustes
+from auricle.model.shape_model import ShapeModel
+from auricle.model.statistics import read_statistics
+from auricle.report.findings import statistics_sections
+from auricle.report.gallery import MODES, pictured_modes
+from auricle.report.page import REPORT_FILE, Section, write_page
+from auricle.report.population import Terms, score_sections, summary_section, variances_section
+from auricle.report.saved import read_saved_scans, read_validation
+from auricle.report.sketches import Sketcher
+from auricle.report.specimens import specimens_section, superimposed_section
+
+WEIGHTS = (-3, -2, -1, 0, 1, 2, 3)
+
+
+def write_landmark_report(folder: str | Path) -> Path:
+    """Draw FOLDER/report.html, one file that works offline, from the results saved in the folder."""
+    folder = Path(folder)
+    model, statistics = ShapeModel.load(folder), read_statistics(folder)
+    scans, sketcher = read_saved_scans(folder, model.mode_count, worst_by="distance"), Sketcher(model)
+    fitted = [scan for scan in scans if scan.scores]
+    # The scores on all modes give back each shape as it was superimposed.
+    vectors = model.pca.rebuild(np.array([scan.scores for scan in fitted]))
+    aligned = {scan.id: model.representation.points(vector) for scan, vector in zip(fitted, vectors, strict=True)}
+    scaled = model.placement.group == "similarity"
+    terms = Terms("specimen", ("individual", "individuals"), "specimens", "centroid sizes" if scaled else "file units")
+    distances, sizes = (np.array([scan.number(column) for scan in fitted]) for column in ("distance", "size"))
+    if not scaled:  # the table then has distances in the files' unit
+        distances = procrustes(np.array(list(aligned.values()))).distances
+    headline = (
+        f"{np.sqrt(np.mean(distances**2)):.3g}",
+        f"root mean square Riemannian distance from the mean; {distances.max():.3g} at most",
+    )
+    settings = {
+        "Landmarks": f"{len(sketcher.mean.points):,} in {sketcher.key}",
+        "Alignment": "Procrustes, " + ("with scaling" if scaled else "without scaling"),
+        "Centroid size": f"{min(sizes):.4g} to {max(sizes):.4g}, in the files’ unit",
+    }
+    sections = [
+        summary_section(scans, model.pca.shares, terms, headline, settings),
+        superimposed_section(scans, aligned, sketcher),
+        _modes_section(model, sketcher),
+        variances_section(model.variances, model.pca.shares, read_validation(folder), terms),
+        *score_sections(scans, model.pca, statistics, terms),
+        *statistics_sections(statistics, model.pca.mean, sketcher),
+        specimens_section(scans, aligned, sketcher, "Riemannian" if scaled else "in the files’ unit"),
+    ]
+    write_page(folder / REPORT_FILE, "Landmark model", sections)
+    return folder / REPORT_FILE
+
+
+def _modes_section(model: ShapeModel[Any], sketcher: Sketcher) -> Section:
+    modes = range(1, min(MODES, model.mode_count) + 1)
+    rows = [[sketcher.bent(model.mode(mode, sd).points, sketcher.mean.points) for sd in WEIGHTS] for mode in modes]
+    return pictured_modes("The first modes", modes, WEIGHTS, model.pca.shares, rows, sketcher.key)
