@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from auricle.align.distribution import Placement
-from auricle.core import Floats, InputError, Surface
+from auricle.core import Floats, InputError, Landmarks, Surface
 from auricle.io.archives import from_arrays, read_arrays, to_arrays, write_arrays
 from auricle.lddmm.space import MomentumSpace
+from auricle.model.landmark_space import LandmarkSpace
+from auricle.model.vertex_space import VertexSpace
 from auricle.stats.outliers import outlier_limit
 from auricle.stats.pca import Pca
 
@@ -18,25 +20,29 @@ Shape = TypeVar("Shape", covariant=True)
 
 FORMAT_VERSION = 1
 MODEL_FILE = "model.npz"
-REPRESENTATIONS: dict[str, type] = {"lddmm": MomentumSpace}
+REPRESENTATIONS: dict[str, type] = {"lddmm": MomentumSpace, "tps": VertexSpace, "landmarks": LandmarkSpace}
 
 
 class Representation(Protocol[Shape]):
     """Shapes as vectors with an inner product."""
 
     @property
-    def template(self) -> Surface: ...
+    def template(self) -> Surface | Landmarks: ...
 
     @property
     def size(self) -> int:
         """The length of a vector."""
 
-    def encode(self, shape: Surface) -> Floats: ...
+    def encode(self, shape: Any) -> Floats:
+        """The vector of a shape of the template's type."""
 
     def decode(self, vector: Floats) -> Shape: ...
 
     def metric(self, vectors: Floats) -> Floats:
         """Each row times the matrix of the inner product."""
+
+    def points(self, vector: Floats) -> Floats:
+        """(p, d) points of that shape, which correspond from one shape to the next."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,7 +65,8 @@ class ShapeModel(Generic[Shape]):
         return f"ShapeModel({self.mode_count} modes on {self.template})"
 
     @property
-    def template(self) -> Surface:
+    def template(self) -> Any:
+        """A `Surface`, or for a model of landmarks their mean, as `Landmarks`."""
         return self.representation.template
 
     @property
@@ -70,8 +77,8 @@ class ShapeModel(Generic[Shape]):
     def variances(self) -> Floats:
         return self.pca.variances
 
-    def scores(self, shape: Surface) -> Floats:
-        """The scores of a surface that lies in the template's frame. `auricle.project` takes scans in any pose."""
+    def scores(self, shape: Surface | Landmarks) -> Floats:
+        """Of landmarks in any pose, or of a surface in the template's frame; `auricle.project` poses scans."""
         return self.pca.scores(self.representation.encode(shape)[None], self.representation.metric)[0]
 
     def shape(self, scores: ArrayLike = ()) -> Shape:
@@ -103,7 +110,7 @@ class ShapeModel(Generic[Shape]):
 
     @staticmethod
     def load(path: str | Path) -> "ShapeModel[Any]":
-        """Open a model file, or the folder that `fit` wrote."""
+        """Open a model file, or the folder that `fit` or `landmarks` wrote."""
         path = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)
         arrays = read_arrays(path)
         if "format_version" not in arrays:
