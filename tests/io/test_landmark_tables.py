@@ -43,6 +43,8 @@ def read(tmp_path):
         "ID,X.1,Y.1,X.2,Y.2,X.3,Y.3" + WIDE,
         '"",1.X,1.Y,2.X,2.Y,3.X,3.Y' + WIDE,
         "x1,y1,x2,y2,x3,y3" + WIDE,
+        "id,x1,y1,x2,y2,x3,y3\n,-,-,-,-,-,-" + WIDE,
+        LONG + "Measured twice,,,\n",
         "name,x,y,x,y,x,y" + WIDE,
         "skull,x,y,x.1,y.1,x.2,y.2" + WIDE,
         "sex,x3,x2,x1,y3,y2,y1,x_ray,id\nf,5,3,1.5,6.25,4,-2,no,a.jpg\nm,11,,7,12,,8,no,b.PLY\n",
@@ -74,6 +76,10 @@ def test_a_wide_header_names_the_landmarks(read, form):
 )
 def test_a_table_of_one_specimen_has_its_files_name(read, text):
     assert {key: landmarks.points.tolist() for key, landmarks in read(text).items()} == {"t": A}
+
+
+def test_an_accent_may_be_stored_either_way(read):
+    assert list(read(LONG.replace("\na,", "\né,").replace("é,2", "e\u0301,2"))) == ["é", "b"]
 
 
 def test_slicers_table_comes_in_lps(read):
@@ -111,6 +117,7 @@ def test_other_cells_settle_what_a_separator_means(read, rows, first):
         (LONG.replace("id,landmark", "Tier,Punkt"), "if the column 'Tier' names the specimens"),
         ("id,x1,y1,x2,y2,x3,w" + WIDE, "line 1: the column 'x3' has no y"),
         ("id,x1,y1,x2,y2,x3,y3" + WIDE.replace("b", "a"), "line 3: the id 'a' is also that of .*line 2"),
+        ("id,x1,y1,x2,y2,x3,y3" + WIDE.replace("b", ""), "line 3: the id is empty"),
         ("id,V1,V2,V3,V4,V5,V6" + WIDE, "no columns are named as coordinates"),
         ("id,landmark,x,y\n", "no landmarks"),
         (" \n", "empty"),

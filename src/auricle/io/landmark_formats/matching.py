@@ -52,17 +52,17 @@ def _common_names(named: dict[str, Names], describe: Callable[[str], str]) -> tu
     plain = cache(_plain)
     keys = {names: tuple(map(plain, names)) for names in lists}
     if any(len(set(own)) < len(own) for own in keys.values()):  # such as Po and po, which are different landmarks
-        keys = {names: names for names in lists}
+        keys = {names: tuple(unicodedata.normalize("NFC", name) for name in names) for names in lists}
     spelling: dict[str, str] = {}
     uses: Counter[str] = Counter()
     for names in sorted(lists, key=lambda names: (-len(names), -lists[names])):
         for key, name in zip(keys[names], names, strict=True):
-            spelling.setdefault(key, key if key.isdecimal() else name)
+            spelling.setdefault(key, key if key.isdecimal() else unicodedata.normalize("NFC", name))
             uses[key] += lists[names]
     # A landmark that a specimen does not list is missing; but a rare name is more likely a slip.
     needed = len(named) + (max(map(len, lists)) < len(spelling))
     for specimen, names in named.items():
-        if len(set(names)) < len(names):
+        if len(set(keys[names])) < len(names):
             raise InputError(f"{describe(specimen)} has two landmarks of one name")
         if len(names) < min(3, len(spelling) / 2):
             raise InputError(f"{describe(specimen)} lists only {len(names)} of the landmarks; is its id misspelt?")

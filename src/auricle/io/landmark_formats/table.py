@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -53,7 +54,10 @@ def read(text: str) -> list[Specimen]:
     others = [(title, cells) for title, cells in others if any(cells)]
     if len(columns) == 1:
         return _long(points[:, 0], others, lines)
-    ids = wide_ids(others) or [""] * len(rows)
+    ids = wide_ids(others)
+    if ids and "" in ids:
+        raise InputError(f"line {lines[ids.index('')]}: the id is empty")
+    ids = ids or [""] * len(rows)
     names = tuple(header.landmarks)
     return [Specimen(shape, names, name, line) for shape, name, line in zip(points, ids, lines, strict=True)]
 
@@ -65,11 +69,13 @@ def _long(points: Floats, others: list[Column], lines: list[int]) -> list[Specim
     ids, labels = long_keys(others)
     members: dict[str, list[int]] = {}
     for row, name in enumerate(ids or [""] * len(lines)):
-        members.setdefault(name, []).append(row)
+        if labels is None or labels[row] or not np.isnan(points[row]).all():  # or it is a remark
+            members.setdefault(unicodedata.normalize("NFC", name), []).append(row)
     # Labels that no two specimens share may be Slicer's counts; shared ones tell rows apart in any order.
     unshared = labels is not None and len(set(labels)) == len(labels)
     specimens = []
-    for name, rows in members.items():
+    for rows in members.values():
+        name = ids[rows[0]] if ids else ""  # as it is spelt, which may be as a scan's file is
         names = () if labels is None else tuple(labels[row] for row in rows)
         _require_names(names, name, [lines[row] for row in rows])
         automatic = unshared and numbered_by_slicer(names)
@@ -94,7 +100,7 @@ def _body(text: str, header: Header, axes: list[int]) -> list[Row]:
         for line, cells in split_rows(text, header.delimiter, strict=True)
         if line > header.line and cells != header.cells and not (cells[0].startswith("#") and not any(cells[1:]))
     ]
-    if rows and all(re.fullmatch(rf"[(\[]?{UNIT}[)\]]?", "".join(rows[0][1][axis : axis + 1])) for axis in axes):
+    if rows and _holds_units(rows[0][1], axes):
         del rows[0]
     if len(rows) > 1:
         line, cells = rows[-1]
@@ -103,6 +109,13 @@ def _body(text: str, header: Header, axes: list[int]) -> list[Row]:
             log.warning("The row %r on line %d is left out, as a summary of the table", label, line)
             del rows[-1]
     return rows
+
+
+def _holds_units(cells: list[str], axes: list[int]) -> bool:
+    """Whether the row has a unit or a dash for each coordinate, and no id."""
+    filled = [cell.strip("()[]").lower() for cell in cells]
+    units = [column for column, cell in enumerate(filled) if re.fullmatch(UNIT, cell)]
+    return set(axes) <= set(units) or all(column in units or cell in ("", "-") for column, cell in enumerate(filled))
 
 
 def _has_row_names(rows: list[Row], width: int) -> bool:

@@ -44,16 +44,17 @@ class Header:
 
 def find_header(text: str) -> Header | None:
     """The first row that names coordinates, under whichever delimiter makes it do so."""
-    headers = []
+    best: Header | None = None
     for delimiter in DELIMITERS:
-        if delimiter == " " and headers:  # or a title with the words x and y would win
+        if delimiter == " " and best:  # or a title with the words x and y would win
             break
         with suppress(InputError):  # under the wrong delimiter, a wide row is one overlong cell
-            for line, cells in islice(split_rows(text, delimiter), MOST_TITLE_ROWS):
-                if header := _header(line, delimiter, cells):
-                    headers.append(header)
+            for line, cells in islice(split_rows(text, delimiter), MOST_TITLE_ROWS if delimiter in text else 0):
+                if best and line >= best.line:
                     break
-    return min(headers, key=lambda header: header.line, default=None)
+                if len(cells) > 1 and (header := _header(line, delimiter, cells)):
+                    best = header
+    return best
 
 
 def _header(line: int, delimiter: str, cells: list[str]) -> Header | None:
