@@ -79,7 +79,7 @@ def test_a_table_of_one_specimen_has_its_files_name(read, text):
 
 
 def test_an_accent_may_be_stored_either_way(read):
-    assert list(read(LONG.replace("\na,", "\né,").replace("é,2", "e\u0301,2"))) == ["é", "b"]
+    assert list(read(LONG.replace("\na,", "\né,").replace("é,1", "e\u0301,1"))) == ["é", "b"]
 
 
 def test_slicers_table_comes_in_lps(read):

@@ -4,6 +4,7 @@ import logging
 import re
 import unicodedata
 from collections.abc import Sequence
+from statistics import mode
 
 import numpy as np
 
@@ -75,7 +76,7 @@ def _long(points: Floats, others: list[Column], lines: list[int]) -> list[Specim
     unshared = labels is not None and len(set(labels)) == len(labels)
     specimens = []
     for rows in members.values():
-        name = ids[rows[0]] if ids else ""  # as it is spelt, which may be as a scan's file is
+        name = mode(ids[row] for row in rows) if ids else ""  # not normalised, since a scan's name is not
         names = () if labels is None else tuple(labels[row] for row in rows)
         _require_names(names, name, [lines[row] for row in rows])
         automatic = unshared and numbered_by_slicer(names)
