@@ -25,9 +25,8 @@ def spread(rows, labels):
 @pytest.mark.parametrize("sizes", [(9, 6), (30, 20, 10), (40, 30, 25, 20, 15, 12, 10), (2000, 700, 300)])
 def test_planted_clusters_are_counted_and_found_largest_first(sizes):
     rows, labels = planted(sizes)
-    count, p = structure(rows)
-    assert (count, p) == (len(sizes), 0.01)
-    np.testing.assert_array_equal(kmeans(rows, count), labels)
+    assert structure(rows) == (len(sizes), 0.01, True)
+    np.testing.assert_array_equal(kmeans(rows, len(sizes)), labels)
 
 
 def test_no_other_split_of_a_few_rows_is_tighter():
@@ -61,15 +60,15 @@ def test_silhouette_by_hand():
 
 
 @pytest.mark.parametrize("kind", ["normal", "uniform", "exponential"])
-def test_one_cloud_has_no_structure(kind):
+def test_one_cloud_has_no_separate_clusters(kind):
     draw = getattr(np.random.default_rng(3), kind)
-    assert sum(structure(draw(size=(50, 8)) * 0.5 ** np.arange(8)).p <= 0.05 for _ in range(10)) <= 1
+    assert sum(structure(draw(size=(50, 8)) * 0.5 ** np.arange(8)).apart for _ in range(10)) <= 1
 
 
 def test_neither_an_outlier_nor_pairs_of_ears_are_structure():
     random = np.random.default_rng(4)
     rows = random.normal(size=(12, 3)).repeat(4, axis=0) + random.normal(0, 0.01, (48, 3))
-    assert structure(rows).p <= 0.05
+    assert structure(rows).apart
     assert find_structure(rows, People(np.arange(48) // 4)).p > 0.05
     assert structure(np.vstack([random.normal(size=(40, 3)), [[50, 0, 0]]])).p > 0.05
     assert structure(rows[:7]) is None

@@ -139,7 +139,9 @@ def test_a_map_of_sides_finds_a_difference_that_is_small_beside_that_between_peo
     points, people = twins(np.random.default_rng(11), [2] * 20, 50, 3)
     points[:, 25:] += np.random.default_rng(12).normal(size=(40, 25, 3))
     points[1::2, 3] += 0.1
-    assert np.flatnonzero(map_difference(points, np.arange(40) % 2 == 1, people)[1] <= 0.05).tolist() == [3]
+    f, p = map_difference(points, np.arange(40) % 2 == 1, people)
+    assert np.flatnonzero(p == 0.001).tolist() == [3]
+    assert f[3] < np.median(f[25:])  # so the largest F would not have found it
 
 
 def test_holms_correction():

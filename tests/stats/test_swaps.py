@@ -35,6 +35,12 @@ def test_every_swap_in_an_ape_skull_is_found(data):
     assert found(real(data, "apes"), planted) == planted
 
 
+def test_a_swap_is_found_though_one_of_the_two_has_a_close_neighbour(data):
+    planted = {row: [(8, 16)] for row in range(0, 58, 6)}  # 8 and 20 often pass each other
+    swaps = found(real(data, "brains"), planted)
+    assert swaps.keys() == planted.keys()
+
+
 @pytest.mark.parametrize("dimension", [2, 3])
 def test_two_swaps_in_one_specimen_and_one_swap_in_many(dimension):
     planted = {0: [(0, 4), (2, 9)]} | {row: [(1, 7)] for row in range(3, 9)}

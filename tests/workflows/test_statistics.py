@@ -53,6 +53,7 @@ def test_the_apes_differ_in_shape_and_size(data):
     assert (allometry.p, overall.p, size.p) == (0.001, 0.001, 0.001)
     assert all(pair.significant for pair in pairs if pair.first[:-1] != pair.second[:-1])
     assert all(pair.corrected_p >= pair.p for pair in pairs) and pairs[0].corrected_p == pytest.approx(0.015)
+    assert "groups that overlap" in found.clustering.statement and not found.clustering.distinct
     design = np.column_stack([np.ones(len(groups)), np.log(fit.sizes)])
     assert allometry.residual_ss == pytest.approx(np.linalg.lstsq(design, fit.tangent)[1].sum())
     assert size.f == pytest.approx(stats.f_oneway(*(design[groups == name, 1] for name in set(groups))).statistic)

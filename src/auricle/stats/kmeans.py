@@ -37,7 +37,7 @@ def kmeans(rows: Floats, count: int, seed: int = 0) -> Ints:
             seen = rows if restart < 2 else sample
             starts.append(kmeans2(seen, count, STEPS, minit="++", missing="raise", rng=random)[0])
     best = min(starts, key=lambda start: (vq(rows, start)[1] ** 2).sum())
-    labels = _filled(*vq(rows, best), count)
+    labels = _assigned(rows, best)
     with suppress(ClusterError):
         for _ in range(MOST_ROUNDS):
             before, labels = labels, kmeans2(rows, centres(rows, labels), STEPS, minit="matrix", missing="raise")[1]
@@ -71,8 +71,9 @@ def fixed_order(rows: Floats) -> Ints:
     return np.lexsort((*rows.T, np.round(distances / (SAME * distances.max() or 1))))
 
 
-def _filled(labels: Ints, distances: Floats, count: int) -> Ints:
-    """A centre that is nearest to no row takes the farthest row that another can spare."""
-    for empty in np.setdiff1d(np.arange(count), labels):
+def _assigned(rows: Floats, middles: Floats) -> Ints:
+    """Each row's nearest centre. One that is nearest to no row takes the farthest row that another can spare."""
+    labels, distances = vq(rows, middles)
+    for empty in np.setdiff1d(np.arange(len(middles)), labels):
         labels[np.argmax(np.where(np.bincount(labels)[labels] > 1, distances, -1))] = empty
     return labels

@@ -34,7 +34,7 @@ class Pca:
         mean = vectors.mean(axis=0)
         centred = (vectors - mean) / np.sqrt(max(len(vectors) - 1, 1))
         # With more rows than columns, the triangle of their QR has the same covariance in fewer rows.
-        rows = np.linalg.qr(centred, mode="r") if len(vectors) > len(mean) else centred
+        rows = np.asarray(np.linalg.qr(centred, mode="r")) if len(vectors) > len(mean) else centred
         variances, mixes = np.linalg.eigh(rows @ metric(rows).T)
         floor = NEGLIGIBLE * max(variances[-1], np.vdot(mean, metric(mean[None])))
         kept = np.flatnonzero(variances > floor)[::-1]

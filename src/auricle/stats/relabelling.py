@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 
 from auricle.core import Floats, Ints
 
@@ -42,7 +43,7 @@ class People:
         return bool((values == values[self._first_rows][self.of_row]).all())
 
     def sums(self, rows: Floats) -> Floats:
-        return np.add.reduceat(rows[self._order], self._starts)
+        return self._members @ rows
 
     def variances(self, centred: Floats) -> tuple[Floats, Floats]:
         """Each column's variance between people and within them, by the method of moments."""
@@ -84,6 +85,10 @@ class People:
                     dealt = values[rows][_shuffled(np.arange(len(rows)), size, random)]
                     batch[:, rows] = random.permuted(dealt, axis=2, out=dealt)
                 yield batch
+
+    @cached_property
+    def _members(self) -> csr_array:
+        return csr_array((np.ones(len(self.of_row)), (self.of_row, np.arange(len(self.of_row)))))
 
     @cached_property
     def _order(self) -> Ints:

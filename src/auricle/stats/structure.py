@@ -3,16 +3,19 @@
 This is the gap statistic (Tibshirani, Walther and Hastie, 2001). The reference clouds are uniform, since a flat cloud
 splits more cleanly than a bell-shaped one without having any gap, and have just the population's variances.
 One of Ward's trees gives the spread within any number of clusters, where k-means would need a run for each.
+A skewed cloud can beat the references too, by its dense core, so the clusters must also lie apart.
 """
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import ward
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.cluster.vq import vq
 from scipy.spatial.distance import cdist
 
-from auricle.core import Floats
-from auricle.stats.kmeans import fixed_order
+from auricle.core import Floats, Ints
+from auricle.stats.kmeans import centres, fixed_order
 from auricle.stats.outliers import outlier_limit
 from auricle.stats.relabelling import People
 
@@ -21,17 +24,21 @@ LEAST_MEMBERS = 3  # fewer are outliers, not a cluster
 MOST_CLUSTERS = 10
 SAMPLE = 300
 REFERENCES = 99
+REACH, DOUBT = 1.9, 6  # standard deviations from a centre: the two halves of a uniform cloud meet at 1.73
 NOTHING_LEFT = 1e-12  # of the sum of squares
 
 
 class Structure(NamedTuple):
-    """The best number of clusters, and the p-value of there being more than one."""
+    """The best number of clusters (1 if `p` is above the level), and whether they lie apart or overlap."""
 
-    count: int
+    clusters: int
     p: float
+    apart: bool
 
 
-def find_structure(rows: Floats, people: People, most: int = MOST_CLUSTERS, seed: int = 0) -> Structure | None:
+def find_structure(
+    rows: Floats, people: People, most: int = MOST_CLUSTERS, seed: int = 0, level: float = 0.05
+) -> Structure | None:
     """None if there are too few people to tell."""
     random = np.random.default_rng(seed)
     shuffled = random.permutation(fixed_order(rows))
@@ -44,15 +51,39 @@ def find_structure(rows: Floats, people: People, most: int = MOST_CLUSTERS, seed
     axes, lengths, _ = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)
     axes, lengths = axes[:, :most], lengths[:most]
     if lengths[0] <= NOTHING_LEFT * np.abs(rows).max():
-        return Structure(2, 1.0)
+        return Structure(1, 1.0, False)
 
-    clouds = [axes, *(_uniform_axes(axes.shape, random) for _ in range(REFERENCES))]
-    spreads = np.array([_log_spreads(cloud * lengths, most) for cloud in clouds])
-    # All clouds are scored alike, the real one among them, which keeps the p-value true for the best of the counts.
-    scores = ((spreads.mean(axis=0) - spreads) / (spreads.std(axis=0) + NOTHING_LEFT)).max(axis=1)
+    cloud = axes * lengths
+    tree = ward(cloud)
+    counts = np.array([_count_if_apart(cloud, fcluster(tree, count, "maxclust") - 1) for count in range(2, most + 1)])
+    trees = [tree, *(ward(_uniform_axes(axes.shape, random) * lengths) for _ in range(REFERENCES))]
+    spreads = np.array([_log_spreads(each, most) for each in trees])
+    # All clouds are scored alike, the real one among them, which keeps the p-values true for the best of the counts.
+    scores = (spreads.mean(axis=0) - spreads) / (spreads.std(axis=0) + NOTHING_LEFT)
+    p = (1 + (scores[1:].max(axis=1)[:, None] >= scores[0]).sum(axis=0)) / len(trees)
     gaps, errors = spreads[1:].mean(axis=0) - spreads[0], spreads[1:].std(axis=0)
-    enough = gaps >= gaps.max() - errors[gaps.argmax()]
-    return Structure(2 + int(enough.argmax()), float(np.mean(scores >= scores[0])))
+    if (apart := np.flatnonzero((counts > 1) & (p <= level))).size:
+        best = apart[gaps[apart].argmax()]
+        fewest = apart[gaps[apart] >= gaps[best] - errors[best]][0]
+        return Structure(int(counts[fewest]), float(p[fewest]), True)
+    if p.min() > level:
+        return Structure(1, float(p.min()), False)
+    # Overlapping clusters go on gaining from more cuts, so take the first that the next hardly betters.
+    settled = np.append(gaps[:-1] >= gaps[1:] - errors[1:], True) & (np.arange(len(p)) >= np.argmax(p <= level))
+    return Structure(2 + int(settled.argmax()), float(p.min()), False)
+
+
+def _count_if_apart(rows: Floats, labels: Ints) -> int:
+    """The number of clusters, or 1 if any two touch along the line through their centres."""
+    labels = vq(rows, centres(rows, labels))[0]  # Ward's tree cannot take back an early mistake
+    clusters = [rows[labels == label] for label in np.flatnonzero(np.bincount(labels) >= LEAST_MEMBERS)]
+    for first, second in combinations(clusters, 2):
+        line = first.mean(axis=0) - second.mean(axis=0)
+        # A few members can lie close together by chance.
+        reach = sum((each @ line).std() * (REACH + DOUBT / len(each)) for each in (first, second))
+        if reach >= line @ line:
+            return 1
+    return len(clusters)
 
 
 def _without_strays(rows: Floats) -> Floats:
@@ -66,7 +97,7 @@ def _uniform_axes(shape: tuple[int, ...], random: np.random.Generator) -> Floats
     return np.linalg.qr(draws - draws.mean(axis=0))[0]
 
 
-def _log_spreads(rows: Floats, most: int) -> Floats:
+def _log_spreads(tree: Floats, most: int) -> Floats:
     """The logarithm of the sum of squares within 2 to `most` clusters."""
-    within = np.cumsum(ward(rows)[:, 2] ** 2)[::-1] / 2
+    within = np.cumsum(tree[:, 2] ** 2)[::-1] / 2
     return np.log(within[1:most] + NOTHING_LEFT * within[0])

@@ -35,7 +35,7 @@ def likely_swaps(aligned: Floats) -> list[list[tuple[int, int]]]:
     to_neighbour = KDTree(typical).query(typical, 2)[0][:, 1]
     for row in np.flatnonzero((misfits > np.maximum(SUSPECT * usual, to_neighbour / 2)).any(axis=1)):
         order = _best_order(shapes[row], typical)
-        pairs = [(int(i), int(order[i])) for i in np.flatnonzero(order > np.arange(len(order))) if order[order[i]] == i]
+        pairs = [(int(i), int(order[i])) for i in np.flatnonzero(order > np.arange(len(order)))]
         mended = _turned(shapes[row, order], typical)
         # The mirror image of a symmetric shape has every left and right exchanged, though none was misplaced.
         if pairs and _misfit(mended, typical) < _misfit(_turned(shapes[row], typical, reflect=True), typical):
@@ -46,9 +46,10 @@ def likely_swaps(aligned: Floats) -> list[list[tuple[int, int]]]:
 def _best_order(shape: Floats, typical: Floats) -> Ints:
     """Exchange the pair that helps most, while one does. Each trial is turned anew, as a swap throws the fit off."""
     order = np.arange(len(shape))
-    for _ in range(MOST_SUSPECTS):
+    for _ in range(min(MOST_SUSPECTS, len(shape) // 2)):
         now = _turned(shape[order], typical)
-        worst = np.argsort(np.linalg.norm(now - typical, axis=1))[-MOST_SUSPECTS:]
+        unmoved = np.flatnonzero(order == np.arange(len(order)))
+        worst = unmoved[np.argsort(np.linalg.norm(now - typical, axis=1)[unmoved])[-MOST_SUSPECTS:]]
         first, second = np.array(list(combinations(worst, 2))).T
         cross = typical.T @ now
         trials = cross - (typical[first] - typical[second])[:, :, None] * (now[first] - now[second])[:, None]

@@ -17,17 +17,17 @@ MOST_MODES = 10  # kept for each cluster
 def cluster_scores(scores: Floats, people: People, count: int | None, seed: int) -> Clustering | None:
     """Into `count` clusters, or as many as the scores suggest; None if they are too few to suggest any."""
     labels = None if count is None else kmeans(scores, count, seed)
-    structure = find_structure(scores, people, max(MOST_CLUSTERS, count or 0), seed)
-    real = structure.count if structure and structure.p <= LEVEL else 1
+    structure = find_structure(scores, people, max(MOST_CLUSTERS, count or 0), seed, LEVEL)
+    real = structure.clusters if structure else 1
     if labels is None:
-        if structure is None or not scores.any():
+        if structure is None:
             return None
         labels = kmeans(scores, max(real, 2), seed)
         if real > 1 and (strays := _stray_count(labels)):  # they must not cost a real cluster its centre
             labels = kmeans(scores, min(real + strays, len(np.unique(scores.round(9), axis=0))), seed)
     strays = _stray_count(labels)
     made = int(labels.max()) + 1
-    statement = _statement(structure, real, made - strays)
+    statement = _statement(structure, made - strays)
     if structure and strays:
         statement += f" Clusters of under {LEAST_MEMBERS} shapes, which may be outliers: {strays} of the {made}."
     return Clustering(
@@ -36,7 +36,7 @@ def cluster_scores(scores: Floats, people: People, count: int | None, seed: int)
         count is not None,
         silhouette(scores, labels, seed),
         structure.p if structure else 1.0,
-        2 <= made - strays <= real,
+        bool(structure and structure.apart) and 2 <= made - strays <= real,
         statement,
     )
 
@@ -58,15 +58,17 @@ def _stray_count(labels: Ints) -> int:
     return int((np.bincount(labels) < LEAST_MEMBERS).sum())
 
 
-def _statement(structure: Structure | None, real: int, made: int) -> str:
+def _statement(structure: Structure | None, made: int) -> str:
     if structure is None:
         return f"With fewer than {LEAST_PEOPLE} people, there is no telling whether these clusters are real."
-    if real == 1:
+    if structure.clusters == 1:
+        return "There is no sign of real clusters: the shapes vary as one cloud, and these are only slices of it."
+    if not structure.apart:
         return (
-            f"There is no sign of real clusters (p = {structure.p:.2f}): the shapes vary as one cloud, "
-            "and these clusters are only slices of it."
+            f"The shapes are not one even cloud (p = {structure.p:.2f}), but there are no clear gaps between these "
+            "clusters: they may be groups that overlap, or slices of a cloud with a long tail."
         )
-    found = f"The shapes fall into about {real} separate clusters (p = {structure.p:.2f})."
-    if made == real:
+    found = f"The shapes fall into about {structure.clusters} separate clusters (p = {structure.p:.2f})."
+    if made == structure.clusters:
         return found
-    return found + (" Some of those here are only slices of one." if made > real else " Some are joined here.")
+    return found + (" Some here are only slices of one." if made > structure.clusters else " Some are joined here.")

@@ -86,7 +86,7 @@ class Comparisons:
             self.tests.append(_finding(column, "size", anova, labels, people))
 
     def _pairs(self, column: str, rows: Ints, labels: Ints, groups: Sequence[str]) -> list[Finding]:
-        several = np.flatnonzero(np.bincount(labels) > 1)
+        several = np.flatnonzero(np.bincount(labels) > 1).tolist()
         permutations = max(PERMUTATIONS, PERMUTATIONS_PER_PAIR * len(several) * (len(several) - 1) // 2 - 1)
         if len(several) > MOST_PAIRED_GROUPS or (len(several) - 1) * len(rows) * permutations > MOST_PAIRED_WORK:
             self.notes.append(f"The {len(groups)} groups of {column} are too many to compare in pairs.")
@@ -153,7 +153,7 @@ def _obstacle(labels: Ints, people: People) -> str:
 def _finding(
     column: str, kind: Kind, anova: Anova, values: NDArray[Any], people: People, permutations: int = PERMUTATIONS
 ) -> Finding:
-    *numbers, p, least_p = anova
-    remark = f"too few people for a p-value below {LEVEL}" if least_p > LEVEL and anova.ss + anova.residual_ss else ""
-    scheme = people.scheme(values)
-    return Finding(column, kind, "", "", len(values), people.count, *numbers, p, p, permutations, scheme, None, remark)
+    df, residual_df, ss, residual_ss, r2, f, p, least_p = anova
+    remark = f"too few people for a p-value below {LEVEL}" if least_p > LEVEL and ss + residual_ss else ""
+    counts, squares = (len(values), people.count, df, residual_df), (ss, residual_ss, r2, f)
+    return Finding(column, kind, "", "", *counts, *squares, p, p, permutations, people.scheme(values), None, remark)

@@ -13,7 +13,7 @@ from auricle.io.landmarks import write_landmark_table
 from auricle.io.meshes import write_surface
 from auricle.io.tables import write_table
 from auricle.model.shape_model import ShapeModel
-from auricle.model.statistics import STATISTICS_FILE, Finding, Statistics
+from auricle.model.statistics import STATISTICS_FILE, Cluster, Finding, Statistics
 from auricle.stats.pca import Pca
 from auricle.stats.relabelling import People
 from auricle.stats.structure import LEAST_PEOPLE
@@ -67,8 +67,8 @@ def analyse(
     found.add_allometry()
     for column, cells in columns.items():
         found.add_column(column, [cells[row] for row in order])
+    described: tuple[Cluster, ...] = ()
     if clustering is None:
-        described = ()
         found.notes.append(f"No clusters were sought among fewer than {LEAST_PEOPLE} people.")
     else:
         described, back = describe_clusters(clustering, scores, pca, names), np.argsort(order)
