@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -12,12 +12,12 @@ import numpy as np
 
 from auricle.core import InputError, Landmarks
 from auricle.io.files import writing
+from auricle.io.folders import Paths, as_list, files_below, in_words
 from auricle.io.landmark_formats import fcsv, idav, markups, meshlab, morphologika, nts, table, tps
 from auricle.io.landmark_formats.matching import matched
 from auricle.io.landmark_formats.numbers import MOST_LANDMARKS
 from auricle.io.landmark_formats.specimen import Specimen
 from auricle.io.meshes import MESH_SUFFIXES
-from auricle.io.scans import Paths, _as_list, _is_output
 from auricle.io.tables import naming, read_text, write_table
 
 # A file with one of these suffixes is landmarks, and a fault in it is reported.
@@ -103,11 +103,11 @@ def _find(paths: Paths) -> tuple[list[_File], list[Path]]:
     """The landmark files, and the folders' other files with such a suffix. A file that is named is always read."""
     files: dict[Path, _File] = {}
     others = []
-    for given in _as_list(paths):
+    for given in as_list(paths):
         if not os.path.lexists(given):
             raise InputError(f"{given}: there is no such file or folder")
         is_folder = given.is_dir()
-        for path in _candidates(given, ()) if is_folder else [given]:
+        for path in files_below(given, LANDMARK_SUFFIXES) if is_folder else [given]:
             module = _format(path)
             if module is None and is_folder:
                 others.append(path)
@@ -115,24 +115,8 @@ def _find(paths: Paths) -> tuple[list[_File], list[Path]]:
                 name = path.relative_to(given if is_folder else given.parent).with_suffix("").as_posix()
                 files.setdefault(path.resolve(), _File(path, _without_suffix(name, ".mrk", "_picked_points"), module))
     if not files:
-        places = ", ".join(map(str, _as_list(paths))) or "an empty list of paths"
-        raise InputError(f"no landmark files ({', '.join(LANDMARK_SUFFIXES)}) found in {places}")
+        raise InputError(f"no landmark files ({', '.join(LANDMARK_SUFFIXES)}) found in {in_words(paths)}")
     return list(files.values()), [path for path in others if path.resolve() not in files]
-
-
-def _candidates(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-    if folder.resolve() in above:  # a link back up the tree
-        return
-    with naming(folder):
-        entries = sorted(folder.iterdir())
-    for entry in entries:
-        if entry.name.startswith((".", "~$")) or entry.name == "__MACOSX":
-            continue
-        if entry.is_dir():
-            if not _is_output(entry):
-                yield from _candidates(entry, (*above, folder.resolve()))
-        elif entry.suffix.lower() in LANDMARK_SUFFIXES:
-            yield entry
 
 
 def _format(path: Path) -> ModuleType | None:

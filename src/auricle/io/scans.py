@@ -1,17 +1,15 @@
 """Finding scans, and reading them clean and in millimetres."""
 
 import os
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from auricle.core import InputError, Surface
+from auricle.io.folders import Paths, as_list, files_below, in_words
 from auricle.io.meshes import MESH_SUFFIXES, read_surface
 from auricle.io.units import MM_PER_UNIT, SizeRange, require_known_unit, settle_ear_or_head, settle_unit
 from auricle.mesh.clean import clean
 from auricle.mesh.parts import diagonal
-
-Paths = str | Path | Sequence[str | Path]
 
 
 @dataclass(frozen=True)
@@ -47,16 +45,15 @@ def find_scans(paths: Paths) -> dict[str, Path]:
 def candidate_files(paths: Paths) -> list[tuple[str, Path]]:
     """The id and path of each mesh file in the named folders and of everything else named, once each."""
     found: dict[Path, tuple[str, Path]] = {}
-    for given in _as_list(paths):
-        root, files = (given, _mesh_files(given, ())) if given.is_dir() else (given.parent, iter([given]))
+    for given in as_list(paths):
+        root, files = (given, files_below(given, MESH_SUFFIXES)) if given.is_dir() else (given.parent, iter([given]))
         for path in files:
             found.setdefault(path.absolute(), (path.relative_to(root).with_suffix("").as_posix(), path))
     return list(found.values())
 
 
 def no_scans_error(paths: Paths) -> InputError:
-    places = ", ".join(map(str, _as_list(paths))) or "an empty list of paths"
-    return InputError(f"no scans ({', '.join(MESH_SUFFIXES)}) found in {places}")
+    return InputError(f"no scans ({', '.join(MESH_SUFFIXES)}) found in {in_words(paths)}")
 
 
 def read_scan(
@@ -96,30 +93,5 @@ def read_scans(paths: Paths, unit: str | None = None) -> list[Scan]:
     return scans
 
 
-def _as_list(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
-
-
-def _mesh_files(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-    if folder.resolve() in above:  # a link back up the tree
-        return
-    try:
-        for entry in sorted(folder.iterdir()):
-            if entry.name.startswith(".") or entry.name == "__MACOSX":
-                continue
-            if entry.is_dir():
-                if not _is_output(entry):
-                    yield from _mesh_files(entry, (*above, folder.resolve()))
-            elif _is_mesh_name(entry.name):
-                yield entry
-    except OSError as error:
-        raise InputError(f"{error.filename}: it cannot be searched ({error.strerror})") from error
-
-
 def _is_mesh_name(name: str) -> bool:
     return name.lower().endswith(MESH_SUFFIXES) and not name.startswith("._")
-
-
-def _is_output(folder: Path) -> bool:
-    """Whether auricle wrote this folder, whose fitted meshes must not come back as scans."""
-    return (folder / "model.npz").is_file() or (folder / ".auricle").is_dir()

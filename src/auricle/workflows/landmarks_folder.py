@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from auricle.core import Floats, InputError, Landmarks
+from auricle.io.folders import Paths, as_list
 from auricle.io.landmarks import landmark_files, write_landmark_table
-from auricle.io.scans import Paths, _as_list
 from auricle.io.tables import write_table
 from auricle.model.results import _readable
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
@@ -26,7 +26,7 @@ CLUSTERS = "clusters"
 
 def claim_landmark_folder(folder: Path, paths: Paths, *others: object) -> None:
     """Make sure that writing can lose nothing but an earlier run's results. `others` may name further inputs."""
-    given, resolved = _as_list(paths), folder.resolve()
+    given, resolved = as_list(paths), folder.resolve()
     files = landmark_files(given) if given else []
     # A search skips a sub-folder that holds results, and would take those at its top for specimens.
     for searched in (path.resolve() for path in given if path.is_dir()):
@@ -82,8 +82,10 @@ def _write_specimens(
 ) -> None:
     groups = list(dict.fromkeys(name for specimen in specimens for name in specimen.groups))
     rows = (
-        [each.id, each.side, each.status, each.reason, each.person, each.size, each.distance]
-        + _readable([each.outlier, "; ".join(each.remarks), *map(each.groups.get, groups)])
+        [
+            *(each.id, each.side, each.status, each.reason, each.person, each.size, each.distance),
+            *_readable([each.outlier, "; ".join(each.remarks), *map(each.groups.get, groups)]),
+        ]
         for each in specimens
     )
     write_table(folder / "scans.csv", [*COLUMNS, *(f"table {n}" if n in COLUMNS else n for n in groups)], rows)

@@ -1,0 +1,39 @@
+"""Searching the folders that users name."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from auricle.core import InputError
+
+Paths = str | Path | Sequence[str | Path]
+
+
+def as_list(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def in_words(paths: Paths) -> str:
+    return ", ".join(map(str, as_list(paths))) or "an empty list of paths"
+
+
+def files_below(folder: Path, suffixes: tuple[str, ...], above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """In order of name, without hidden files, lock files and auricle's own results."""
+    if folder.resolve() in above:  # a link back up the tree
+        return
+    try:
+        for entry in sorted(folder.iterdir()):
+            if entry.name.startswith((".", "~$")) or entry.name == "__MACOSX":
+                continue
+            if entry.is_dir():
+                if not _is_output(entry):
+                    yield from files_below(entry, suffixes, (*above, folder.resolve()))
+            elif entry.name.lower().endswith(suffixes):
+                yield entry
+    except OSError as error:
+        raise InputError(f"{error.filename}: it cannot be searched ({error.strerror})") from error
+
+
+def _is_output(folder: Path) -> bool:
+    """Whether auricle wrote this folder, whose results must not come back as input."""
+    return (folder / "model.npz").is_file() or (folder / ".auricle").is_dir()
