@@ -1,6 +1,8 @@
 """Fitting through landmarks, guiding a match by them and carrying them, on made-up shapes whose truth is known."""
 
 import json
+from importlib import import_module
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -41,6 +43,11 @@ def fit_canals(surfaces, changes=(), **options):
     scans = [Scan(name, surface) for name, surface in surfaces.items()]
     marks = {name: each for name, each in marks.items() if each}
     return auricle.fit(scans, method="tps", landmarks=marks, workers=1, **{"mirror": False} | options)
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    monkeypatch.setattr(import_module("auricle.workflows.fit"), "write_report", lambda folder: None)
 
 
 @pytest.fixture(scope="module")
@@ -167,7 +174,28 @@ def test_one_label_tells_the_sides_of_canals():
     assert [scan.scale for scan in found.scans] == pytest.approx([1] * 3)
 
 
-def test_a_rerun_resumes(tmp_path, monkeypatch):
+def test_landmarks_nearly_in_a_plane_still_give_the_side_and_the_shape(made_up, by_spline):
+    found, ear = by_spline[0], made_up[3]
+    own = found.scans[3].landmarks
+    fours = np.array(list(combinations(range(18), 4)))
+    corners = found.model.representation.landmarks.points[fours]
+    spans = np.linalg.svd(corners - corners.mean(axis=1, keepdims=True), compute_uv=False)
+    rows = fours[np.where(spans[:, 1] > 25, spans[:, 2], np.inf).argmin()]
+    points = np.full((18, 3), np.nan)
+    points[rows] = own.points[rows]
+    (scan,) = auricle.project(found.model, [Scan("x", ear.surface)], landmarks={"x": Landmarks(points)})
+    assert (scan.side, scan.status) == (ear.side, "ok")
+    assert misses(scan.landmarks.points, own.points).mean() < 2
+
+
+def test_swapped_landmarks_make_a_scan_doubtful(made_up, by_spline):
+    found = by_spline[0]
+    swapped = Landmarks(found.scans[3].landmarks.points[[*range(16), 17, 16]])
+    (scan,) = auricle.project(found.model, [Scan("x", made_up[3].surface)], landmarks={"x": swapped})
+    assert scan.status == "doubtful" and "landmarks" in scan.reason
+
+
+def test_a_rerun_resumes(tmp_path, monkeypatch, no_report):
     first = fit_canals(canals(3), out=tmp_path)
     monkeypatch.setattr("auricle.workflows.laying.project_onto", None)
     again = fit_canals(canals(3), out=tmp_path)
@@ -191,7 +219,7 @@ def test_landmarks_guide_a_match_where_the_surface_says_nothing():
     assert misses(guided.vertices, slid).max() < 1
 
 
-def test_landmarks_guide_a_fit_and_stay_in_its_model(tmp_path):
+def test_landmarks_guide_a_fit_and_stay_in_its_model(tmp_path, no_report):
     tube, rows = canal(), [48 * ring + step for ring in (2, 12, 24, 36, 48) for step in (0, 16, 32)]
     # Turned by three steps about the tube at its far end, and not at all at its mouth.
     turned = [row + round(3 * (row // 48) / 48) for row in rows]

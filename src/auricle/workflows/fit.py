@@ -93,7 +93,7 @@ def fit(
         screened = screen(entries, batch, ears=mirror)
         _require_two(len(screened.entries), "there is only one")
         if specimens:
-            screened = mark(screened, specimens, batch, needed=method == "tps", template_id=given and given.id)
+            screened = mark(screened, specimens, batch, needed=method == "tps", template_id=given.id if given else None)
         _require_two(len(screened.sizes), f"{len(screened.faults)} of the {len(screened.entries)} cannot be used")
         if clusters is not None and not 1 <= clusters <= len(screened.sizes):
             raise InputError(f"{len(screened.sizes)} usable scans cannot make {clusters} clusters")
@@ -181,7 +181,7 @@ def _estimated(
 def _modelled(space: Space, outcomes: Sequence[Outcome], placement: Placement, clusters: int | None, seed: int) -> Fit:
     entries, fits = zip(*_for_the_modes(outcomes), strict=True)
     vectors, people = np.array([fitted.vector for fitted in fits]), [entry.person for entry in entries]
-    model: ShapeModel[Any] = ShapeModel.of(space, vectors, placement)  # type: ignore[misc]
+    model: ShapeModel[Any] = ShapeModel.of(space, vectors, placement)
     pins = pins_of(space)
     results = [scan_result(outcome, model, pins) for outcome in outcomes]
     names = dict.fromkeys(name for entry in entries for name in entry.groups)

@@ -116,7 +116,10 @@ def on_scan(landmarks: Landmarks, scan: Scan) -> Marks:
     gaps = _gaps(in_mm, scan.surface)
     if gaps.max() > reach:
         turned = _gaps(OTHER_FRAME.apply(in_mm), scan.surface)
-        if PLAINLY * np.median(turned) < min(np.median(gaps), reach) and (turned > reach).sum() < (gaps > reach).sum():
+        if (
+            PLAINLY * np.median(turned) < np.minimum(np.median(gaps), reach)
+            and (turned > reach).sum() < (gaps > reach).sum()
+        ):
             in_mm, gaps = OTHER_FRAME.apply(in_mm), turned
             remarks.append("its landmarks were in Slicer's other frame (RAS against LPS), and were turned")
     far = np.flatnonzero(~landmarks.missing)[gaps > reach]

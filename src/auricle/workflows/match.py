@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from threadpoolctl import threadpool_limits
 
@@ -96,7 +97,7 @@ def _marks(given: GivenLandmarks | tuple[Landmarks, Landmarks], *scans: Scan) ->
         given = dict(zip(ids, given, strict=True))
     elif ids[0] == ids[1]:
         raise InputError(f"both meshes have the id {ids[0]!r}, so their landmarks cannot be told apart; rename one")
-    specimens = specimens_of(given)
+    specimens = specimens_of(cast(GivenLandmarks, given))
     if absent := [name for name in ids if name not in specimens]:
         raise InputError(f"no landmarks have the id {absent[0]!r}; they have ids such as {next(iter(specimens))!r}")
     return [on_template(specimens[name], scan, name) for name, scan in zip(ids, scans, strict=True)]

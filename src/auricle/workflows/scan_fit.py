@@ -36,7 +36,7 @@ DOUBTFUL_COVERAGE = 0.6
 DOUBTFUL_MISS = 0.5  # in kernel widths, between a scan's landmark and the template's
 JUDGED_SPACING = 0.16  # in feature sizes
 # Projection is not one to one, so a few folds are usual; and the template is what all scans should cover.
-SPLINE_FOLDS, SPLINE_COVERAGE = 0.01, 0.9  # shares of the template's faces and of its area
+SPLINE_FOLDS, SPLINE_COVERAGE = 0.005, 0.9  # shares of the template's faces and of its area
 
 Space = MomentumSpace | VertexSpace
 
@@ -85,7 +85,7 @@ def landmarks_of(space: object) -> Landmarks | None:
 
 def pins_of(space: Space) -> Pins | None:
     landmarks = landmarks_of(space)
-    return landmarks and Pins.of(landmarks, space.template, reach_on(space.template))
+    return Pins.of(landmarks, space.template, reach_on(space.template)) if landmarks else None
 
 
 def fit_scan(
@@ -184,7 +184,7 @@ def scan_result(of: Outcome, model: ShapeModel[Any], pins: Pins | None = None) -
         transform=from_file,
         scores=model.pca.scores(vector, metric)[0],
         fitted=fitted,
-        landmarks=pins and pins.on(fitted),
+        landmarks=pins.on(fitted) if pins else None,
     )
 
 
@@ -221,5 +221,6 @@ def _doubts(entry: Entry, fitted: Fitted, mirror: bool, space: Space) -> list[st
     if quality.coverage < least_coverage:
         doubts.append(f"it covers only {math.floor(100 * quality.coverage)}% of the template")
     if quality.folds > most_folds:
-        doubts.append(f"the fitted mesh folds at {quality.folds} of its edges")
+        cause = ", as when landmarks are swapped" if isinstance(space, VertexSpace) else ""
+        doubts.append(f"the fitted mesh folds at {quality.folds} of its edges{cause}")
     return doubts
