@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auricle.align.icp_pairs import Pairing
+from auricle.align.icp_pairs import CloudTarget, SurfaceTarget
 from auricle.align.icp_steps import PlaneSteps, PointSteps, Stepper
 from auricle.core import Floats, InputError, Surface, Transform
 from auricle.kernels.boxes import curve_order
+from auricle.kernels.compiled import serial
 
-STEPPERS: dict[str, type[Stepper]] = {"plane": PlaneSteps, "point": PointSteps}
 FEWEST_PAIRS = 500  # in the coarsest sample
 THINNING = 6  # from one sample to the next
 
@@ -43,7 +43,7 @@ def icp(
     Each is a surface or (n, 3) points. A source surface stands for its vertices; a target surface, for all of its
     triangles. `overlap` is the share of the source that the target has too: only so many of the closest pairs count.
     """
-    if method not in STEPPERS:
+    if method not in ("plane", "point"):
         raise InputError(f"the method must be 'plane' or 'point', not {method!r}")
     if not 0 < overlap <= 1:
         raise InputError(f"the overlap is a share above 0 and at most 1, not {overlap}")
@@ -52,21 +52,33 @@ def icp(
     pose = _rigid(start or Transform())
     points = _cloud(source.vertices[np.unique(source.faces)] if isinstance(source, Surface) else source, "source")
     points = np.take(points, curve_order(points), axis=0)
-    pairing = Pairing(target if isinstance(target, Surface) else _cloud(target, "target"), overlap, method == "plane")
+    fixed = SurfaceTarget(target) if isinstance(target, Surface) else CloudTarget(_cloud(target, "target"))
     samples = _samples(points, overlap)
     centre, radius = samples[0].mean(axis=0), float(np.sqrt(samples[0].var(axis=0).sum())) or 1.0
+    stepper: Stepper = PlaneSteps(fixed, centre, radius) if method == "plane" else PointSteps(centre, radius)
     iterations = 0
     for sample in samples:
         # A coarse sample that does not settle leaves half of what remains to the finer ones.
-        limit = max_iterations if sample is points else (iterations + max_iterations) // 2
-        stepper = STEPPERS[method](centre, radius)
-        while iterations < limit:
-            pairs = pairing.pairs(pose.apply(sample))
-            better, iterations = stepper.advance(pose, pairs), iterations + 1
-            if better is None or iterations == max_iterations:
-                break
-            pose = better
-    return Registration(pose, float(np.sqrt(pairs.mean_square)), iterations, better is None)
+        limit, settled = max_iterations if sample is points else (iterations + max_iterations) // 2, False
+        stepper.forget()
+        while iterations < limit and not settled:
+            before, pairs = pose, fixed.pairs(_moved(sample, pose.matrix), overlap)
+            (pose, settled), iterations = stepper.advance(pose, pairs), iterations + 1
+    if not settled:  # the last step was long, and has changed the pairs
+        before, pairs = pose, fixed.pairs(_moved(points, pose.matrix), overlap)
+    gaps = (_moved(pairs.points, (pose @ before.inverse()).matrix) - pairs.feet).ravel()
+    return Registration(pose, float(np.sqrt(np.einsum("n,n", gaps, gaps) / len(pairs.feet))), iterations, settled)
+
+
+@serial
+def _moved(points: Floats, matrix: Floats) -> Floats:
+    """`Transform.apply` takes five times as long, which is a tenth of the whole."""
+    moved = np.empty_like(points)
+    for i in range(len(points)):
+        x, y, z = points[i, 0], points[i, 1], points[i, 2]
+        for axis in range(3):
+            moved[i, axis] = matrix[axis, 0] * x + matrix[axis, 1] * y + matrix[axis, 2] * z + matrix[axis, 3]
+    return moved
 
 
 def _samples(points: Floats, overlap: float) -> list[Floats]:

@@ -10,15 +10,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.core import Floats, Surface
+from auricle.core import Floats, Ints, Surface
 from auricle.kernels.boxes import curve_order
+from auricle.kernels.compiled import serial
 from auricle.kernels.triangles import Feet, Triangles
 from auricle.mesh.diffusion import Diffusion
 from auricle.mesh.measures import vertex_normals
-from auricle.mesh.topology import boundary_edges
+from auricle.mesh.topology import boundary_edges, face_neighbours
 
-SWEEPS = (32, 16, 8, 4, 2, 1)  # of smoothing, in each step
-FACING = 0.0  # the least cosine between a vertex's normal and that of the triangle it lands on
+# Each step's sweeps of smoothing, and the stride through the vertices that look for the target: a wide mean needs few.
+STEPS = ((48, 16), (20, 10), (8, 4))
+FEWEST_LOOKING = 500
+UNFOLDINGS = 8
+RELAXING_SWEEPS = 2
+FACING = 0.1  # the least cosine between a vertex's normal and that of the triangle it lands on
+FOLDED = -0.3  # the cosine between neighbouring triangles
 SLACK = 0.25  # how far beyond a rim a vertex still lands on it, in the template's edges
 
 
@@ -41,13 +47,56 @@ def project_onto(warped: Surface, target: Surface) -> Projection:
     normals, diffusion = vertex_normals(template), Diffusion(template)
     ground = _Ground(target, SLACK * np.sqrt(2 * template.area / len(template.faces)))
     points = np.array(template.vertices)
-    for sweeps in SWEEPS:
-        feet, covered = ground.under(points, normals)
-        points += diffusion.mean(feet - points, covered.astype(float), sweeps)
+    for sweeps, stride in STEPS:
+        looking = slice(None, None, min(stride, 1 + len(points) // FEWEST_LOOKING))
+        gaps, weights = np.zeros_like(points), np.zeros(len(points))
+        feet, weights[looking] = ground.under(points[looking].copy(), normals[looking].copy())
+        gaps[looking] = feet - points[looking]
+        points += diffusion.mean(gaps, weights, sweeps)
     feet, covered = ground.under(points, normals)
-    points[covered] = feet[covered]
+    np.copyto(points, feet, where=covered[:, None])
+    # What is still folded is pulled taut, with its normals, and laid down again.
+    creases = _Creases(template)
+    for _ in range(UNFOLDINGS):
+        rows = diffusion.around(creases.folded_in(points))
+        if not len(rows):
+            break
+        diffusion.relax(points, rows, RELAXING_SWEEPS)
+        diffusion.relax(normals, rows, RELAXING_SWEEPS)
+        normals[rows] /= np.maximum(np.linalg.norm(normals[rows], axis=1, keepdims=True), 1e-9)
+        feet, covered[rows] = ground.under(points[rows], normals[rows])
+        points[rows] = np.where(covered[rows, None], feet, points[rows])
     back = np.argsort(order)
     return Projection(points[back], covered[back], np.linalg.norm(points[back] - warped.vertices, axis=1))
+
+
+class _Creases:
+    """The pairs of neighbouring faces that meet smoothly in the template, and so should stay that way."""
+
+    def __init__(self, template: Surface) -> None:
+        pairs = face_neighbours(template.faces)
+        self._faces, self._pairs = template.faces, pairs[~_opposed(np.array(template.vertices), template.faces, pairs)]
+
+    def folded_in(self, points: Floats) -> Ints:
+        """The vertices of the pairs that now face apart."""
+        return self._faces[self._pairs[np.flatnonzero(_opposed(points, self._faces, self._pairs))]].ravel()
+
+
+@serial
+def _opposed(points: Floats, faces: Ints, pairs: Ints) -> NDArray[np.bool_]:
+    normals, opposed = np.empty((len(faces), 3)), np.empty(len(pairs), np.bool_)
+    for face in range(len(faces)):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        x, y, z = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+        u, v, w = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
+        x, y, z = y * w - z * v, z * u - x * w, x * v - y * u
+        scale = 1 / np.sqrt(max(x * x + y * y + z * z, 1e-100))
+        normals[face, 0], normals[face, 1], normals[face, 2] = x * scale, y * scale, z * scale
+    for pair in range(len(pairs)):
+        a, b = pairs[pair, 0], pairs[pair, 1]
+        cosine = normals[a, 0] * normals[b, 0] + normals[a, 1] * normals[b, 1] + normals[a, 2] * normals[b, 2]
+        opposed[pair] = cosine < FOLDED
+    return opposed
 
 
 class _Ground:

@@ -13,9 +13,9 @@ import numpy as np
 from auricle.core import Floats, Ints
 from auricle.kernels.compiled import LANES, Real, inlined, serial
 
-# The rows of every packet: the queries, the squared distance within which each still looks, and what it has found.
-X, Y, Z, REACH, FOUND, FREE = range(0, 6 * LANES, LANES)
-FAR = np.float32(1e30)
+# The rows of every packet: the queries, and the squared distance within which each still looks. More may follow.
+X, Y, Z, REACH, FREE = range(0, 5 * LANES, LANES)
+FAR, TINY = np.float32(1e30), np.float32(1e-30)
 ZERO, ONE = np.float32(0), np.float32(1)
 GRID_BITS = 21
 DEEPEST = 128  # a level for each bit of a code, and then for each halving of the items that share one
@@ -34,15 +34,22 @@ class Tree(NamedTuple):
 def tree_of(items: Floats, leaf: int) -> Tree:
     """Over (n, corners, 3) items, with at most `leaf` of them in a leaf."""
     items = np.require(items, float, "CW")
-    codes, frame = _codes(items)
-    order = np.argsort(codes)
-    links, placed = _split(codes[order], leaf), _placed(items, order, frame)
+    codes, order, frame = _sorted(items)
+    links, placed = _split(codes, leaf), _placed(items, order, frame)
     return Tree(_bound(placed, links), links, frame, placed, order)
 
 
 def curve_order(points: Floats) -> Ints:
     """An order along a Z curve. Queries in this order make compact packets, and every k-th is an even sample."""
-    return np.argsort(_codes(np.require(points, float, "CW")[:, None])[0])
+    return _sorted(np.require(points, float, "CW").reshape(-1, 1, 3))[1]
+
+
+def _sorted(items: Floats) -> tuple[Ints, Ints, Floats]:
+    """An item's number takes the last bits of its code, since a sort is several times quicker than an argsort."""
+    bits = len(items).bit_length()
+    keys, frame = _keys(items, bits)
+    keys.sort()
+    return keys >> bits, keys & (1 << bits) - 1, frame
 
 
 @inlined
@@ -55,25 +62,38 @@ def _interleaved(cell: int) -> int:
     return (cell | cell << 2) & 0x1249249249249249
 
 
+@inlined
+def _middle(values: Floats) -> Real:
+    """The median of a few values. Numba's own takes seconds to compile."""
+    middle = -1e300
+    for value in values:
+        below = 0
+        for other in values:
+            below += other < value
+        middle = max(middle, value) if 2 * below < len(values) else middle
+    return middle
+
+
 @serial
-def _codes(items: Floats) -> tuple[Ints, Floats]:
+def _keys(items: Floats, bits: int) -> tuple[Ints, Floats]:
     frame, half = np.empty(4), 1e-30
     for axis in range(3):
-        low = high = items[0, 0, axis]
-        for item in range(len(items)):
-            for corner in range(items.shape[1]):
-                low, high = min(low, items[item, corner, axis]), max(high, items[item, corner, axis])
-        frame[axis], half = (low + high) / 2, max(half, (high - low) / 2)
+        # A median, so that a stray point far away costs the others no precision.
+        frame[axis] = _middle(items[:: 1 + len(items) // 32, 0, axis])
+    x, y, z = frame[0], frame[1], frame[2]
+    for item in range(len(items)):
+        for corner in range(items.shape[1]):
+            off = max(abs(items[item, corner, 0] - x), abs(items[item, corner, 1] - y), abs(items[item, corner, 2] - z))
+            half = max(half, off)
     frame[3] = 1 / half
-    codes = np.zeros(len(items), np.int64)
-    for axis in range(3):
-        for item in range(len(items)):
-            low = high = items[item, 0, axis]
-            for corner in range(1, items.shape[1]):
-                low, high = min(low, items[item, corner, axis]), max(high, items[item, corner, axis])
-            along = ((low + high) / 2 - frame[axis]) * frame[3] + 1
-            codes[item] |= _interleaved(int(along * (2 ** (GRID_BITS - 1) - 1))) << axis
-    return codes, frame
+    keys, cells = np.empty(len(items), np.int64), 2 ** (GRID_BITS - 1) - 1
+    for item in range(len(items)):
+        code = 0
+        for axis in range(3):
+            centre = (items[item, 0, axis] + items[item, items.shape[1] // 2, axis] + items[item, -1, axis]) / 3
+            code |= _interleaved(int(((centre - frame[axis]) * frame[3] + 1) * cells)) << axis
+        keys[item] = code >> bits << bits | item
+    return keys, frame
 
 
 @serial

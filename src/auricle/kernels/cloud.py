@@ -4,37 +4,43 @@ import numpy as np
 from numba import prange
 
 from auricle.core import Floats, Ints
-from auricle.kernels.boxes import DEEPEST, FAR, FOUND, FREE, ONE, REACH, ZERO, X, Y, Z, next_leaf, packet_of, tree_of
+from auricle.kernels.boxes import DEEPEST, FAR, FREE, ONE, REACH, TINY, ZERO, X, Y, Z, next_leaf, packet_of, tree_of
 from auricle.kernels.compiled import LANES, Real, inlined, threaded
 
-LEAF = 24
-NEIGHBOURS = 8  # the point itself is one
-WIDENING = np.float32(2)  # a neighbour's weight fades to nothing at this many times the last one's squared distance
+LEAF = 16
+WINDOW = 12  # how far to either side of a packet, along the curve, neighbours are counted
+NEIGHBOURS = 4
+WIDENING = np.float32(2.5)  # a neighbour's weight fades to nothing at this many times the last one's squared distance
+LINE = np.float32(1e-5)
 PAIRS_PER_QUERY = 100
+Symmetric = tuple[Real, Real, Real, Real, Real, Real]  # xx, yy, zz, xy, xz, yz
 
 
 class Cloud:
     """(n, 3) points, sorted for searching. Queries are quickest in `curve_order`."""
 
     def __init__(self, points: Floats) -> None:
-        self._tree = tree_of(points[:, None], LEAF)
+        self._tree = tree_of(points.reshape(-1, 1, 3), LEAF)
         self.points = np.take(points, self._tree.order, axis=0)
-        self._normals = np.zeros_like(self.points)
+        self._planes = np.empty((len(points), 5), np.float32)
         self._estimated = np.zeros(-(-len(points) // LANES), dtype=bool)
 
     def nearest(self, queries: Floats) -> Ints:
         """For each query, the row of `points` that is nearest."""
         return _nearest(queries, *self._tree[:4])
 
-    def normals(self, rows: Ints) -> Floats:
-        """Unit normals of either sign at those rows of `points`. Each is estimated when it is first asked for."""
+    def planes(self, rows: Ints) -> Floats:
+        """At those rows of `points`: the local shape, which is estimated when it is first asked for.
+
+        That is a unit normal of either sign, the neighbours' mean height along it, and their mean squared distance.
+        """
         wanted = np.zeros_like(self._estimated)
         wanted[rows // LANES] = True
         packets = np.flatnonzero(wanted & ~self._estimated)
         if len(packets):
-            _estimate(packets, self.points, *self._tree[:4], self._normals)
+            _estimate(packets, self.points, *self._tree[:4], self._planes)
             self._estimated[packets] = True
-        return np.take(self._normals, rows, axis=0)
+        return np.take(self._planes, rows, axis=0)
 
 
 @inlined
@@ -69,45 +75,56 @@ def _search(queries: Floats, first: int, boxes: Floats, links: Ints, frame: Floa
 
 @threaded(lambda packets, *_: 4 * PAIRS_PER_QUERY * LANES * len(packets))
 def _estimate(
-    packets: Ints, points: Floats, boxes: Floats, links: Ints, frame: Floats, items: Floats, normals: Floats
+    packets: Ints, points: Floats, boxes: Floats, links: Ints, frame: Floats, items: Floats, planes: Floats
 ) -> None:
     for number in prange(len(packets)):
         first = packets[number] * LANES
         packet = packet_of(points, first, frame, max(NEIGHBOURS, 10))
-        _reach_neighbours(packet, boxes, links, items)
+        _reach_neighbours(packet, items, first)
         _sum_moments(packet, boxes, links, items)
+        _fit_planes(packet)
         for lane in range(min(LANES, len(points) - first)):
-            normals[first + lane, 0], normals[first + lane, 1], normals[first + lane, 2] = _thinnest(packet, lane)
+            for axis in range(3):
+                planes[first + lane, axis] = packet[axis * LANES + lane]
+            planes[first + lane, 3] = packet[REACH + lane] / frame[3]
+            planes[first + lane, 4] = packet[FREE + lane] / frame[3] ** 2
 
 
 @inlined
-def _reach_neighbours(packet: Floats, boxes: Floats, links: Ints, items: Floats) -> None:
-    """Set each lane's reach from its last neighbour. The free rows hold the least squared distances, in order."""
-    stack, depth = np.zeros(DEEPEST, np.int32), 1
-    packet[FREE:] = FAR
-    while depth:
-        start, stop, depth = next_leaf(boxes, links, packet, stack, depth)
-        for item in range(start, stop):
-            x, y, z = items[item, 0, 0], items[item, 0, 1], items[item, 0, 2]
-            for lane in range(LANES):
-                squared = _offset(packet, lane, x, y, z)[3]
-                for rank in range(NEIGHBOURS - 1):
-                    held = packet[FREE + rank * LANES + lane]
-                    packet[FREE + rank * LANES + lane], squared = min(held, squared), max(held, squared)
-                packet[REACH + lane] = min(packet[REACH + lane], squared)
+def _reach_neighbours(packet: Floats, items: Floats, first: int) -> None:
+    """Fit each lane's reach to the cloud's density there. The free rows hold the least squared distances, in order."""
+    for place in range(FREE, len(packet)):
+        packet[place] = FAR
+    for item in range(max(0, first - WINDOW), min(len(items), first + LANES + WINDOW)):
+        x, y, z = items[item, 0, 0], items[item, 0, 1], items[item, 0, 2]
+        for lane in range(LANES):
+            squared = _offset(packet, lane, x, y, z)[3]
+            squared = squared if squared > 0 else FAR  # a point's own copies say nothing of the density
+            for rank in range(NEIGHBOURS - 1):
+                held = packet[FREE + rank * LANES + lane]
+                packet[FREE + rank * LANES + lane], squared = min(held, squared), max(held, squared)
+            packet[REACH + lane] = min(packet[REACH + lane], squared)
     for lane in range(LANES):
-        packet[REACH + lane] = max(WIDENING * packet[REACH + lane], np.float32(1e-20))
+        packet[REACH + lane] = WIDENING * packet[REACH + lane] if packet[REACH + lane] < FAR else TINY
 
 
 @inlined
 def _sum_moments(packet: Floats, boxes: Floats, links: Ints, items: Floats) -> None:
     """Into the free rows, the weighted sums over each lane's neighbours of 1, x, y, z, xx, yy, zz, xy, xz and yz."""
     stack, depth = np.zeros(DEEPEST, np.int32), 1
-    packet[FREE:] = ZERO
+    for place in range(FREE, len(packet)):
+        packet[place] = ZERO
+    reached = np.empty(LEAF + 1, np.int32)
     while depth:
         start, stop, depth = next_leaf(boxes, links, packet, stack, depth)
-        for item in range(start, stop):
-            x, y, z = items[item, 0, 0], items[item, 0, 1], items[item, 0, 2]
+        count = 0
+        for item in range(start, stop):  # most are nobody's neighbour, which is quicker to see than to add
+            x, y, z, lanes = items[item, 0, 0], items[item, 0, 1], items[item, 0, 2], ZERO
+            for lane in range(LANES):
+                lanes += max(packet[REACH + lane] - _offset(packet, lane, x, y, z)[3], ZERO)
+            reached[count], count = item, count + (lanes > 0)
+        for place in range(count):
+            x, y, z = items[reached[place], 0, 0], items[reached[place], 0, 1], items[reached[place], 0, 2]
             for lane in range(LANES):
                 dx, dy, dz, squared = _offset(packet, lane, x, y, z)
                 weight = max(packet[REACH + lane] - squared, ZERO)
@@ -118,27 +135,40 @@ def _sum_moments(packet: Floats, boxes: Floats, links: Ints, items: Floats) -> N
 
 
 @inlined
-def _thinnest(packet: Floats, lane: int) -> tuple[Real, Real, Real]:
-    """The direction in which a lane's neighbours vary least; zero if they lie on a line."""
-    at, share = FREE + lane, 1 / np.float64(packet[FREE + lane])
-    x, y, z = packet[at + LANES] * share, packet[at + 2 * LANES] * share, packet[at + 3 * LANES] * share
-    xx, yy = packet[at + 4 * LANES] * share - x * x, packet[at + 5 * LANES] * share - y * y
-    zz, xy = packet[at + 6 * LANES] * share - z * z, packet[at + 7 * LANES] * share - x * y
-    xz, yz = packet[at + 8 * LANES] * share - x * z, packet[at + 9 * LANES] * share - y * z
-    # That direction leads in the adjugate, and each squaring widens its lead, until every column is along it.
+def _fit_planes(packet: Floats) -> None:
+    """Replace the first five rows by what `Cloud.planes` gives. The normal is where the neighbours vary least."""
+    for lane in range(LANES):
+        at = FREE + lane
+        share, spread = ONE / packet[at], packet[at + 4 * LANES] + packet[at + 5 * LANES] + packet[at + 6 * LANES]
+        unit = ONE / max(spread, TINY)
+        x, y, z = packet[at + LANES], packet[at + 2 * LANES], packet[at + 3 * LANES]
+        u, v, w = x * share, y * share, z * share
+        xx, yy = (packet[at + 4 * LANES] - x * u) * unit, (packet[at + 5 * LANES] - y * v) * unit
+        zz, xy = (packet[at + 6 * LANES] - z * w) * unit, (packet[at + 7 * LANES] - x * v) * unit
+        xz, yz = (packet[at + 8 * LANES] - x * w) * unit, (packet[at + 9 * LANES] - y * w) * unit
+        x, y, z = _least_axis((xx, yy, zz, xy, xz, yz))
+        packet[X + lane], packet[Y + lane], packet[Z + lane] = x, y, z
+        packet[REACH + lane], packet[at] = u * x + v * y + w * z, spread * share
+
+
+@inlined
+def _least_axis(matrix: Symmetric) -> tuple[Real, Real, Real]:
+    """Of a covariance whose trace is about 1; zero for points on a line.
+
+    That axis leads in the adjugate, and each squaring widens its lead, until every column lies along it.
+    """
+    xx, yy, zz, xy, xz, yz = matrix
     a, b, c = yy * zz - yz * yz, xx * zz - xz * xz, xx * yy - xy * xy
-    ab, ac, bc = xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz
-    scale = 1 / (a + b + c) if a + b + c > 1e-6 * (xx + yy + zz) ** 2 else 0.0
-    a, b, c, ab, ac, bc = a * scale, b * scale, c * scale, ab * scale, ac * scale, bc * scale
-    for _ in range(3):
-        a, b, c, ab, ac, bc = (
-            a * a + ab * ab + ac * ac,
-            ab * ab + b * b + bc * bc,
-            ac * ac + bc * bc + c * c,
-            ab * (a + b) + ac * bc,
-            ac * (a + c) + ab * bc,
-            bc * (b + c) + ab * ac,
-        )
+    scale = ONE / max(a + b + c, LINE) if a + b + c > LINE else ZERO
+    ab, ac, bc = (xz * yz - xy * zz) * scale, (xy * yz - xz * yy) * scale, (xy * xz - xx * yz) * scale
+    a, b, c, ab, ac, bc = _squared(_squared(_squared((a * scale, b * scale, c * scale, ab, ac, bc))))
     x, y, z = (a, ab, ac) if a >= max(b, c) else (ab, b, bc) if b >= c else (ac, bc, c)
-    scale = 1 / np.sqrt(max(x * x + y * y + z * z, 1e-100))
+    scale = ONE / np.sqrt(max(x * x + y * y + z * z, TINY))
     return x * scale, y * scale, z * scale
+
+
+@inlined
+def _squared(matrix: Symmetric) -> Symmetric:
+    a, b, c, ab, ac, bc = matrix
+    diagonal = a * a + ab * ab + ac * ac, ab * ab + b * b + bc * bc, ac * ac + bc * bc + c * c
+    return (*diagonal, ab * (a + b) + ac * bc, ac * (a + c) + ab * bc, bc * (b + c) + ab * ac)

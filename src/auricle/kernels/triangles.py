@@ -6,12 +6,11 @@ import numpy as np
 from numba import prange
 
 from auricle.core import Floats, Ints, Surface
-from auricle.kernels.boxes import DEEPEST, FREE, ONE, REACH, ZERO, X, Y, Z, next_leaf, packet_of, tree_of
+from auricle.kernels.boxes import DEEPEST, FREE, ONE, REACH, TINY, ZERO, X, Y, Z, next_leaf, packet_of, tree_of
 from auricle.kernels.compiled import LANES, Real, inlined, threaded
 
 LEAF = 4
 PAIRS_PER_QUERY = 500
-TINY = np.float32(1e-30)
 Vector = tuple[Real, Real, Real]
 
 

@@ -1,6 +1,7 @@
 """Smoothing values along a surface's edges, which never reaches across a gap or through a wall."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from auricle.core import Floats, Ints, Surface
@@ -22,6 +23,34 @@ class Diffusion:
         sums = np.column_stack([vectors * weights[:, None], weights]).astype(np.float32)
         sums = _swept(sums, self._starts, self._neighbours, sweeps)
         return sums[:, :3] / np.maximum(sums[:, 3:], 0.01).astype(float)
+
+    def around(self, rows: Ints) -> Ints:
+        """The neighbours of those vertices, in order."""
+        return np.flatnonzero(_beside(rows, self._starts, self._neighbours))
+
+    def relax(self, vectors: Floats, rows: Ints, sweeps: int) -> None:
+        """Move each of those rows of (n, 3) vectors in turn to its local mean, in place."""
+        _relax(vectors, rows, self._starts, self._neighbours, sweeps)
+
+
+@serial
+def _beside(rows: Ints, starts: Ints, neighbours: Ints) -> NDArray[np.bool_]:
+    beside = np.zeros(len(starts) - 1, np.bool_)
+    for vertex in rows:
+        for link in range(starts[vertex], starts[vertex + 1]):
+            beside[neighbours[link]] = True
+    return beside
+
+
+@serial
+def _relax(vectors: Floats, rows: Ints, starts: Ints, neighbours: Ints, sweeps: int) -> None:
+    for _ in range(sweeps):
+        for vertex in rows:
+            for axis in range(3):
+                total = vectors[vertex, axis]
+                for link in range(starts[vertex], starts[vertex + 1]):
+                    total += vectors[neighbours[link], axis]
+                vectors[vertex, axis] = total / (1 + starts[vertex + 1] - starts[vertex])
 
 
 @serial
