@@ -1,7 +1,11 @@
+import base64
+import io
+import re
 import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from auricle.align.distribution import Placement
 from auricle.core import Transform
@@ -34,12 +38,13 @@ def model_folder(ear, tmp_path_factory):
 
     `gap` is how far the scan lies from its fitted mesh, along y.
     """
-    space = MomentumSpace.on(ear, MatchOptions(control_spacing=1.0))
+    momenta = MomentumSpace.on(ear, MatchOptions(control_spacing=1.0))
 
-    def write(scans, mirror=True):
+    def write(scans, mirror=True, space=momenta, vectors=None):
         folder = tmp_path_factory.mktemp("model")
         fitted = [dict(scan) for scan in scans if scan.get("status") != "failed"]
-        vectors = np.random.default_rng(0).normal(0, 0.6, (len(fitted), space.controls.size))
+        if vectors is None:
+            vectors = np.random.default_rng(0).normal(0, 0.6, (len(fitted), space.size))
         model = ShapeModel.of(space, vectors, Placement(mirror=mirror))
         results = [ScanResult(**scan) for scan in scans if scan.get("status") == "failed"]
         for scan, vector, scores in zip(fitted, vectors, model.pca.scores(vectors, space.metric), strict=True):
@@ -80,3 +85,15 @@ def visit():
 
         yield open_page
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def pictures_in():
+    """The images in one section of a report, as arrays."""
+
+    def read(report, section):
+        html = report.read_text(encoding="utf-8").split(f'<section id="{section}">')[1].split("</section>")[0]
+        files = (io.BytesIO(base64.b64decode(text)) for text in re.findall(r'base64,([^"]+)"', html))
+        return [np.array(Image.open(file), dtype=int) for file in files]
+
+    return read

@@ -54,8 +54,8 @@ def score_traces(page):
 
 
 def test_draws_every_plot_without_errors_or_requests(page):
-    assert page.locator(".js-plotly-plot").count() == 6
-    assert page.evaluate("[...document.images].filter((image) => image.naturalWidth > 100).length") == 3 * 7 + 4
+    assert page.locator(".js-plotly-plot").count() == 6 + 3
+    assert page.evaluate("[...document.images].filter((image) => image.naturalWidth > 100).length") == 3 * 9 + 4
     assert page.trouble == []
 
 

@@ -1,10 +1,5 @@
-import base64
-import io
-import re
-
 import numpy as np
 import pytest
-from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from auricle.core import AuricleError, Surface, Transform
@@ -18,12 +13,6 @@ from auricle.report.view import FROM_THE_SIDE, view_of
 from auricle.synth.ears import typical_ear
 
 POSE = Transform.of(Rotation.from_rotvec([1.0, -2.0, 0.5]).as_matrix(), [40, 0, -300])
-
-
-def pictures_in(report, section):
-    html = report.read_text(encoding="utf-8").split(f'<section id="{section}">')[1].split("</section>")[0]
-    files = (io.BytesIO(base64.b64decode(text)) for text in re.findall(r'base64,([^"]+)"', html))
-    return [np.array(Image.open(file), dtype=int) for file in files]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -77,7 +66,7 @@ def test_a_light_mesh_drops_unused_vertices(ear):
     assert len(lightened(padded, 5000).vertices) == len(ear.vertices)
 
 
-def test_only_the_worst_fits_are_pictured_each_by_its_own_distance(model_folder, monkeypatch):
+def test_only_the_worst_fits_are_pictured_each_by_its_own_distance(model_folder, pictures_in, monkeypatch):
     monkeypatch.setattr(fits, "PICTURES", 2)
     scans = [{"id": "a", "error": 0.1}, {"id": "b", "error": 0.2, "side": "R"}, {"id": "c", "error": 0.3, "gap": 1}]
     off, exact = pictures_in(write_report(model_folder(scans)), "fits")
@@ -90,7 +79,7 @@ def test_only_the_worst_fits_are_pictured_each_by_its_own_distance(model_folder,
     assert (exact[..., 2] > exact[..., 0] + 20).mean() > 0.4
 
 
-def test_a_mode_too_violent_to_follow_leaves_labelled_gaps(model_folder, monkeypatch):
+def test_a_mode_too_violent_to_follow_leaves_labelled_gaps(model_folder, pictures_in, monkeypatch):
     mode = ShapeModel.mode
 
     def gentle_only(model, number, sd):
@@ -101,6 +90,6 @@ def test_a_mode_too_violent_to_follow_leaves_labelled_gaps(model_folder, monkeyp
     monkeypatch.setattr(ShapeModel, "mode", gentle_only)
     report = write_report(model_folder([{"id": "a"}, {"id": "b"}]))
     html = report.read_text(encoding="utf-8")
-    assert len(pictures_in(report, "gallery")) == 6
-    assert html.count("Too violent a deformation") == 1
+    assert len(pictures_in(report, "gallery")) == 7
+    assert html.count("Too violent a deformation") == 2
     assert 'min="-2" max="2"' in html

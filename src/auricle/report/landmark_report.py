@@ -34,8 +34,8 @@ def write_landmark_report(folder: str | Path) -> Path:
     if not scaled:  # the table then has distances in the files' unit
         distances = procrustes(np.array(list(aligned.values()))).distances
     headline = (
-        f"{np.sqrt(np.mean(distances**2)):.3g}",
-        f"root mean square Riemannian distance from the mean; {distances.max():.3g} at most",
+        f"{np.sqrt(np.mean(distances**2)):#.3g}",
+        "root mean square Riemannian distance from the mean",
     )
     settings = {
         "Landmarks": f"{len(sketcher.mean.points):,} in {sketcher.key}",

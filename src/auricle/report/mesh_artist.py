@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from PIL import ImageDraw
 from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 
 from auricle.core import Floats, Surface
 from auricle.kernels.spread import spread
@@ -15,18 +16,21 @@ from auricle.report.gallery import MOST_MARGIN, SIZE, compared
 from auricle.report.modes import ModeShapes
 from auricle.report.palette import INK, colours_of
 from auricle.report.raster import SAMPLES, Camera, data_url
+from auricle.report.view import centred_view
 
 MAP_SIZE, MAP_MARGIN = 420, 1.04
 DOT_RADIUS, DOT_SPACING = 2, 7  # pixels
 BLENDED = 4  # a map's points can be sparser than the vertices, so each vertex blends the nearest
-FROM_BEHIND = np.array([-1, 1, -1])
+# Degrees to the second view. Behind an ear lies the skin around it, which would hide the back of the pinna.
+EAR_TURN, OTHER_TURN = 60, 180
 
 
 class MeshArtist:
     key = "mesh"
 
-    def __init__(self, shapes: ModeShapes) -> None:
+    def __init__(self, shapes: ModeShapes, is_ear: bool) -> None:
         self._shapes = shapes
+        self._turns = 0, EAR_TURN if is_ear else OTHER_TURN
 
     def pictures(self, vectors: list[Floats], against: Floats) -> list[Picture]:
         shapes = self._shapes
@@ -43,13 +47,16 @@ class MeshArtist:
         most = float(f"{lengths.max() or 1:.2g}")
         colours = colours_of(np.average(lengths[rows], axis=1, weights=1 / (gaps**2 + 1e-12)) / most)
         dots = points[found.p <= LEVEL]
-        sides = [(mean, dots), (mean.with_vertices(mean.vertices * FROM_BEHIND), dots * FROM_BEHIND)]
-        return {"pictures": [_dotted(surface, colours, places) for surface, places in sides], "most": most}
+        views = [centred_view(mean, Rotation.from_euler("y", -turn, degrees=True).as_matrix()) for turn in self._turns]
+        camera = Camera.around(np.vstack([view.apply(mean.vertices) for view in views]), MAP_SIZE, MAP_MARGIN)
+        return {
+            "pictures": [_dotted(camera, view.apply(mean), colours, view.apply(dots)) for view in views],
+            "most": most,
+        }
 
 
-def _dotted(surface: Surface, colours: Floats, places: Floats) -> str:
+def _dotted(camera: Camera, surface: Surface, colours: Floats, places: Floats) -> str:
     """Places that the surface hides get no dot, and crowded ones share one."""
-    camera = Camera.around(surface.vertices, MAP_SIZE, MAP_MARGIN)
     sight = camera.look_at(surface.vertices, surface.faces)
     image = sight.painted(colours)
     seen = places[np.isin(KDTree(surface.vertices).query(places)[1], sight.visible_vertices)]

@@ -40,7 +40,7 @@ def write_report(folder: str | Path) -> Path:
         gallery_section(first_modes(shapes, shares), "The first modes"),
         variances_section(model.variances, shares, read_validation(folder), TERMS),
         *score_sections(scans, model.pca, statistics, TERMS),
-        *statistics_sections(statistics, model.pca.mean, MeshArtist(shapes)),
+        *statistics_sections(statistics, model.pca.mean, MeshArtist(shapes, model.placement.mirror)),
         fits_section(folder, scans, space.template, view, shapes.feature_size),
     ]
     write_page(folder / REPORT_FILE, "Shape model", sections)

@@ -5,7 +5,7 @@
   const MOST_BINS = 60;
 
   function drawOne(chart, scores, parts) {
-    const reach = scores.reduce((most, score) => Math.max(most, Math.abs(score) + 0.5), 3);
+    const reach = scores.reduce((most, score) => Math.max(most, Math.abs(score) + 1), 3);
     const width = Math.max(count < 20 ? 1 : count < 200 ? 0.5 : 0.25, (2 * reach) / MOST_BINS);
     const last = Math.ceil(reach / width);
     const centres = Array.from({ length: 2 * last + 1 }, (_, bin) => (bin - last) * width);

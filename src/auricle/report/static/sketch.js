@@ -2,8 +2,10 @@
 // Draws the sketches of `sketches.py`. Unlike plots in 3D, of which a browser allows only a few, there may be a hundred.
 {
   const { dimension, names, links } = dataOf("superimposed");
-  const GREY = "#98a2ab", FAINT = "#d5dbe0";
+  const GREY = "#98a2ab", FAINT = "#d5dbe0", MOVED = "#e8a33d";
   const MOST_NAMES = 30;
+  const DENSE = 60, FLAT = 1.6; // more landmarks, or a wider shape, need larger drawings
+  const MARGIN = 0.15; // of the mean's longest side
   const PADDING = 10, NAME_PADDING = 22; // pixels
   const HOME = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
   let axes = HOME; // right, up and towards the eye
@@ -67,10 +69,10 @@
     const sharpness = Math.max(devicePixelRatio, 2);
     canvas.width = sharpness * canvas.clientWidth;
     canvas.height = sharpness * canvas.clientHeight;
-    const pen = canvas.getContext("2d");
+    const pen = canvas.getContext("2d", { willReadFrequently: true }); // spares the graphics card so many canvases
     pen.scale(sharpness, sharpness);
     const room = Math.min(canvas.clientWidth, canvas.clientHeight);
-    const radius = Math.max(0.9, Math.min(room / 55, room / 9 / Math.sqrt(names.length), 4));
+    const radius = Math.max(0.9, Math.min(room / 65, room / 11 / Math.sqrt(names.length), 4));
 
     function lines(colour, width, from, to, pairs) {
       pen.beginPath();
@@ -97,22 +99,31 @@
       const count = cloud.length / 3, suspect = sketch.cloud.suspect * names.length;
       const size = count > 10000 ? 1.1 : count > 500 ? 1.7 : 2.5, everyDot = [...Array(count).keys()];
       dots(ACCENT + (sketch.cloud.ids.length > 300 ? "30" : "70"), size, cloud, everyDot.slice(suspect));
-      dots(`${ALERT}b0`, size, cloud, everyDot.slice(0, suspect));
+      dots(`${ALERT}c0`, size + 0.7, cloud, everyDot.slice(0, suspect));
       dots(INK, 0.9 * radius, points, all);
     } else {
-      const colour = named ? GREY : ACCENT; // on a map, only what is marked counts
-      dots(GREY, 0.55 * radius, base, all);
-      lines(colour, 0.5 * radius, base, points, toItself(all));
-      dots(colour, radius, points, all);
-      lines(ALERT, 0.6 * radius, base, points, toItself(marked));
+      // On a map, only what is marked counts.
+      lines(named ? GREY : MOVED, Math.max(0.6 * radius, 1.2), base, points, toItself(all));
+      dots(named ? GREY : ACCENT, radius, points, all);
+      lines(ALERT, Math.max(0.6 * radius, 1.2), base, points, toItself(marked));
       dots(ALERT, 1.15 * radius, points, marked);
     }
-    Object.assign(pen, { font: "12px system-ui, sans-serif", fillStyle: INK, strokeStyle: "#ffffffd0", lineWidth: 3 });
-    pen.lineJoin = "round";
-    for (const i of named && names.length <= MOST_NAMES ? all : marked.length <= MOST_NAMES / 3 ? marked : []) {
-      const x = Math.min(points[3 * i] + radius + 2, canvas.clientWidth - pen.measureText(names[i]).width);
-      pen.strokeText(names[i], x, points[3 * i + 1] - radius - 2);
-      pen.fillText(names[i], x, points[3 * i + 1] - radius - 2);
+    const chosen = marked.length <= MOST_NAMES ? marked : [];
+    label(pen, points, named && names.length <= MOST_NAMES ? [...chosen, ...all] : chosen, radius + 2);
+  }
+
+  // A name that would run into an earlier one is left out.
+  function label(pen, points, chosen, gap) {
+    const HEIGHT = 12, taken = [];
+    Object.assign(pen, { font: `600 ${HEIGHT}px system-ui, sans-serif`, fillStyle: INK });
+    Object.assign(pen, { strokeStyle: "white", lineWidth: 4, lineJoin: "round" });
+    for (const i of chosen) {
+      const { width } = pen.measureText(names[i]);
+      const x = Math.min(points[3 * i] + gap, pen.canvas.clientWidth - width), y = points[3 * i + 1] - gap;
+      if (taken.some((other) => Math.abs(y - other.y) < HEIGHT && x < other.end + 3 && other.x < x + width + 3)) continue;
+      taken.push({ x, y, end: x + width });
+      pen.strokeText(names[i], x, y);
+      pen.fillText(names[i], x, y);
     }
   }
 
@@ -127,12 +138,7 @@
   function drawAll() {
     for (const group of groups.values()) {
       const box = boxOf(group);
-      // A solid needs room to turn in.
-      const ratio = Math.max(dimension === 3 ? 1 : 0.7, Math.min(box.sides[0] / box.sides[1], dimension === 3 ? 1.4 : 2.5));
-      for (const sketch of group) {
-        sketch.box = box;
-        sketch.canvas.style.aspectRatio ||= ratio;
-      }
+      for (const sketch of group) sketch.box = box;
     }
     sketches.forEach(draw);
   }
@@ -182,6 +188,13 @@
       drawAll();
     });
   }
+
+  // The canvases take the mean's proportions, but a solid needs room to turn in.
+  const [wide, high] = boxOf([{ layers: [sketches[0].layers.base] }]).sides.map((side) => side + MARGIN);
+  const [least, most] = dimension === 3 ? [1, 1.4] : [0.7, 2.5];
+  const ratio = Math.max(least, Math.min(wide / high, most));
+  document.body.style.setProperty("--sketch-ratio", ratio);
+  document.body.classList.toggle("enlarged", names.length > DENSE || ratio > FLAT);
   addEventListener("resize", drawAll);
   drawAll();
 }

@@ -1,7 +1,9 @@
 "use strict";
 {
   const data = dataOf("variances");
-  const squared = data.unit.includes(" ") ? `squared ${data.unit}` : `${data.unit}²`;
+  const worded = data.unit.includes(" ");
+  const squared = worded ? `squared ${data.unit}` : `${data.unit}²`;
+  const distance = `Mean distance,${worded ? "<br>" : " "}${data.unit}`;
   const percent = (shares) => shares.map((share) => 100 * share);
   const modeAxis = (title, last) =>
     axis(title, {
@@ -11,7 +13,7 @@
       range: [0.5 - last / 60, last + 0.5 + last / 60],
       dtick: last <= 10 ? 1 : undefined,
     });
-  const valueAxis = (title) => axis(title, { fixedrange: true, rangemode: "tozero" });
+  const valueAxis = (title) => axis(title, { fixedrange: true, rangemode: "tozero", exponentformat: "e" });
 
   plot(
     "variance-chart",
@@ -30,8 +32,8 @@
 
   for (const [name, values, title, unit] of [
     ["compactness", percent(data.compactness), "% of the variance", "%"],
-    ["generalisation", data.generalisation, `Mean distance, ${data.unit}`, data.unit],
-    ["specificity", data.specificity, `Mean distance, ${data.unit}`, data.unit],
+    ["generalisation", data.generalisation, distance, data.unit],
+    ["specificity", data.specificity, distance, data.unit],
   ]) {
     if (values.every((value) => value === null)) continue;
     const curve = {
