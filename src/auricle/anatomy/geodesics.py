@@ -1,7 +1,8 @@
 """Shortest paths over a surface."""
 
+import igl
 import numpy as np
-from scipy.sparse import block_diag, coo_array, diags_array, eye_array, kron
+from scipy.sparse import bsr_array, coo_array, diags_array, eye_array, kron
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import spsolve
 
@@ -12,7 +13,9 @@ from auricle.mesh.topology import half_edges
 
 LEAST_POINTS = 48
 REACH = 1.4  # of the path along edges: faces on no path this short are left out of the search
-STEPS = 60
+MOST_STEPS = 200
+LEAST_STRIDE = 0.02  # of the first
+LEAST_GAIN = 1e-5  # of the length: after a step that gains less, strides shorten
 STIFFNESS = 1e3  # of a point against leaving its face's plane
 
 
@@ -41,16 +44,23 @@ def geodesic(surface: Surface, start: Floats, end: Floats) -> Polyline:
 
 
 def _taut(path: Polyline, surface: Surface) -> Polyline:
-    """Each step straightens the path within its faces' planes. Steps are short, so that none jumps a thin wall."""
+    """Each step straightens the path within its faces' planes, by at most one edge, so that none jumps a thin wall."""
+    vertices, faces, tree = np.array(surface.vertices), np.array(surface.faces), igl.AABB()
+    tree.init(vertices, faces)
     count = max(LEAST_POINTS, 4 * len(path.points))
     springs = kron(diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(count - 2,) * 2), eye_array(3))
-    for stride in np.geomspace(1, 0.02, STEPS) * path.length / count:
+    longest = stride = float(np.median(np.diff(path.places)))
+    for _ in range(MOST_STEPS):
         points = path.evenly(count)
-        _, faces, points[1:-1] = nearest(points[1:-1], surface)
-        normals = surface.face_normals[faces]
-        planes = block_diag(list(normals[:, :, None] * normals[:, None]))
+        _, under, points[1:-1] = tree.squared_distance(vertices, faces, points[1:-1])
+        normals = surface.face_normals[under]
+        planes = bsr_array((normals[:, :, None] * normals[:, None], np.arange(count - 2), np.arange(count - 1)))
         moves = spsolve((springs + STIFFNESS * planes).tocsc(), np.diff(points, 2, axis=0).ravel()).reshape(-1, 3)
         moves *= stride / max(stride, np.linalg.norm(moves, axis=1).max())
-        points[1:-1] = nearest(points[1:-1] + moves, surface)[2]
-        path = Polyline.of(points)
+        points[1:-1] = tree.squared_distance(vertices, faces, points[1:-1] + moves)[2]
+        before, path = path, Polyline.of(points)
+        if path.length > (1 - LEAST_GAIN) * before.length:
+            stride *= 0.7
+        if stride < LEAST_STRIDE * longest:
+            break
     return path
