@@ -42,6 +42,11 @@ def pixels(canvas):
     return np.array(Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))), dtype=int)
 
 
+def red(image):
+    """A nearly transparent pixel's colour is mostly rounding."""
+    return (image[..., 0] > image[..., 1] + 100) & (image[..., 3] > 150)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("landmarks") / "out"
@@ -105,8 +110,8 @@ def test_swapped_landmarks_are_named_and_drawn_in_red(page, folder):
     assert "c and d look swapped" in page.locator("#specimens figcaption").first.text_content()
     assert set(sketches_in(folder, "specimens")[0]["marked"][:2]) == {2, 3}
     swapped, usual = (pixels(canvas) for canvas in page.locator("#specimens .sketch").all()[::3])
-    assert (swapped[..., 0] > swapped[..., 1] + 100).sum() > 200
-    assert (usual[..., 0] > usual[..., 1] + 100).sum() == 0
+    assert red(swapped).sum() > 200
+    assert red(usual).sum() == 0
 
 
 def test_histograms_count_every_specimen_in_its_bin(page, analysis):
@@ -131,7 +136,7 @@ def test_dragging_one_sketch_turns_all_and_a_double_click_turns_back(page):
 def test_a_dot_under_the_pointer_names_its_specimen_and_landmark(page):
     canvas = page.locator("#superimposed .sketch")
     image = pixels(canvas)
-    row, column = np.argwhere((image[..., 0] > image[..., 1] + 100) & (image[..., 3] > 150))[0] / 2
+    row, column = np.argwhere(red(image))[0] / 2
     canvas.hover(position={"x": column, "y": row + 2})
     assert canvas.get_attribute("title").startswith(f"{SCRIPT}, landmark ")
 
