@@ -61,6 +61,12 @@ def failing(monkeypatch):
             },
         ),
         ("fit a -o m --workers 3", {"workers": 3}),
+        (
+            "fit a -o m --method tps --landmarks l --landmarks t.fcsv --clusters 3",
+            {"method": "tps", "landmarks": [Path("l"), Path("t.fcsv")], "clusters": 3},
+        ),
+        ("project m a -o p --landmarks l", {"landmarks": [Path("l")]}),
+        ("match a b -o c.ply --landmarks l", {"landmarks": [Path("l")]}),
         ("match a b -o c.ply", {"source": Path("a"), "target": Path("b"), "align": True}),
         (
             f"match a b -o c.PLY --no-align --unit m --data-term varifolds {MATCH_FLAGS}",
@@ -95,6 +101,7 @@ def test_options_reach_the_library(run, failing, call, expected):
         ("fit a", "--out"),
         ("fit a -o m --data-term varifolds", "--data-term"),
         ("fit a -o m --method tps", "tps"),
+        ("fit a -o m --method tps --landmarks l --gamma 1", "--kernel-width"),
         ("fit a -o m --workers 0", "--workers"),
         ("fit a -o m --kernel-width 0", "kernel width"),
         ("fit a -o m --gamma nan", "gamma"),
