@@ -63,7 +63,7 @@ def laid_on(points: Floats, target: Floats, reflect: bool = False) -> Floats:
 def _placed(points: Floats) -> NDArray[np.bool_]:
     if points.ndim != 3 or points.shape[2] not in (2, 3):
         raise InputError(f"the specimens must be an (n, k, 2) or (n, k, 3) array, not {points.shape}")
-    placed = np.isfinite(points).all(axis=2)
+    placed = np.isfinite(points.sum(axis=2))
     if (few := np.flatnonzero(placed.sum(axis=1) < LEAST_PLACED)).size:
         raise InputError(f"the specimen at index {few[0]} has fewer than {LEAST_PLACED} landmarks")
     return placed

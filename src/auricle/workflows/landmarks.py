@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-
 from auricle.align.distribution import Placement
 from auricle.align.generalised import Superimposition, procrustes
 from auricle.align.handedness import hands
