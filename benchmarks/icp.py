@@ -6,6 +6,7 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -20,7 +21,7 @@ from auricle.align.icp import icp
 
 POINTS = 20_000
 DEGREES, SHIFT_MM = 10, 3
-TRIALS = 3
+TRIALS = 2
 THREADS = numba.get_num_threads()
 # A peer's pose counts as being as good as ours within this factor, or below this floor.
 LEEWAY, FLOOR_MM = 1.5, 1e-3
@@ -31,6 +32,14 @@ REACH_MM = 10.0
 
 Solver = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Trial = tuple[np.ndarray, np.ndarray, np.ndarray]  # source, target, and where the source belongs
+
+
+class Tried(NamedTuple):
+    seconds: float
+    error: float
+    label: str
+    solver: Solver
+    whole: bool  # whether it ends on every point of the source, as ours does
 
 
 def ours(source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -67,14 +76,14 @@ def with_small_gicp(
     return pose
 
 
-def settings(peer: str) -> Iterator[tuple[str, Solver]]:
-    for neighbours, schedule in product(NEIGHBOURS, SCHEDULES):
-        label = f"{neighbours} neighbours, source thinned by {schedule}"
-        if peer == "Open3D":
-            yield f"point to plane, {label}", partial(with_open3d, neighbours=neighbours, schedule=schedule)
-        else:
-            for kind in ("PLANE_ICP", "GICP"):
-                yield f"{kind}, {label}", partial(with_small_gicp, kind=kind, neighbours=neighbours, schedule=schedule)
+def settings(peer: str) -> Iterator[tuple[str, Solver, bool]]:
+    kinds = ("point to plane",) if peer == "Open3D" else ("ICP", "PLANE_ICP", "GICP")
+    for kind, neighbours, schedule in product(kinds, NEIGHBOURS, SCHEDULES):
+        # Without normals the neighbours play no part, and only a thinned source is quick.
+        if kind != "ICP" or (neighbours == NEIGHBOURS[0] and schedule[0] > 1):
+            solver = with_open3d if peer == "Open3D" else partial(with_small_gicp, kind=kind)
+            label = f"{kind}, {neighbours if kind != 'ICP' else 'no'} neighbours, source thinned by {schedule}"
+            yield label, partial(solver, neighbours=neighbours, schedule=schedule), schedule[-1] == 1
 
 
 def draw_trial(ear: Surface, same_points: bool, seed: int) -> Trial:
@@ -98,19 +107,21 @@ def screen(solver: Solver, trials: list[Trial]) -> tuple[float, float]:
 
 
 def milliseconds(solver: Solver, trials: list[Trial]) -> float:
-    return 1e3 * np.mean([best_seconds(partial(solver, source, target)) for source, target, _ in trials])
+    return 1e3 * np.mean([best_seconds(partial(solver, source, target), 3) for source, target, _ in trials])
 
 
 def compare(trials: list[Trial]) -> None:
     time, error = milliseconds(ours, trials), screen(ours, trials)[1]
     print(f"  auricle: {time:.1f} ms, pose error {error:.5f} mm (its defaults)")
     for peer in ("Open3D", "small_gicp"):
-        tried = [(*screen(solver, trials), label, solver) for label, solver in settings(peer)]
-        # The quickest setting that is as accurate as ours; failing that, about as accurate as the peer can be.
-        allowed = max(FLOOR_MM, LEEWAY * error, 1.1 * min(each[1] for each in tried))
-        finalists = sorted((each for each in tried if each[1] <= allowed), key=lambda each: each[0])[:2]
-        theirs, reached, label = min((milliseconds(each[3], trials), *each[1:3]) for each in finalists)
-        print(f"  {peer}: {theirs:.1f} ms, pose error {reached:.5f} mm ({label}): {theirs / time:.1f} times ours")
+        tried = [Tried(*screen(solver, trials), label, solver, whole) for label, solver, whole in settings(peer)]
+        for title, allowed in (("ending on every point", [each for each in tried if each.whole]), ("any", tried)):
+            # The quickest setting that is as accurate as ours; failing that, about as accurate as the peer can be.
+            limit = max(FLOOR_MM, LEEWAY * error, 1.1 * min(each.error for each in allowed))
+            best = min((each for each in allowed if each.error <= limit), key=lambda each: each.seconds)
+            theirs = milliseconds(best.solver, trials)
+            print(f"  {peer}, best setting ({title}): {theirs:.1f} ms, {theirs / time:.1f} times ours")
+            print(f"    pose error {best.error:.5f} mm; {best.label}")
 
 
 def main() -> None:

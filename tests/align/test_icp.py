@@ -50,7 +50,7 @@ def test_unused_vertices_of_a_source_play_no_part():
 def test_planes_beat_points_on_different_samples_and_the_rms_is_that_of_the_pose():
     points, target = sample(CAP, 4000, 1), sample(CAP, 4000, 2)
     plane, point = (icp(POSE.apply(points), target, method=method) for method in ("plane", "point"))
-    assert error(plane, points) < min(0.03, error(point, points))
+    assert error(plane, points) < min(0.01, error(point, points))
     for found in (plane, point):
         distances = KDTree(target).query(found.transform.apply(POSE.apply(points)))[0]
         assert found.converged

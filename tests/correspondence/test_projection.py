@@ -71,6 +71,13 @@ def test_beyond_the_rim_and_over_a_hole_is_not_covered_and_does_not_collapse():
     np.testing.assert_allclose(laid.points[from_centre <= 12, 2], 0, atol=1e-4)
 
 
+def test_an_unused_vertex_stays_where_it_is():
+    warped = Surface(np.vstack([[0, 0, 9], sheet(5).vertices]), sheet(5).faces + 1)
+    laid = project_onto(warped, Transform.of(shift=[0, 0, 1]).apply(sheet(7)))
+    np.testing.assert_array_equal(laid.covered, np.arange(26) > 0)
+    np.testing.assert_allclose(laid.points[:, 2], [9] + [1] * 25)
+
+
 def test_a_target_that_faces_away_covers_nothing():
     laid = project_onto(sheet(5), Transform.of(shift=[0, 0, 1]).apply(sheet(5)).flipped())
     assert not laid.covered.any()

@@ -60,7 +60,7 @@ def icp(
     for sample in samples:
         # A coarse sample that does not settle leaves half of what remains to the finer ones.
         limit, settled = max_iterations if sample is points else (iterations + max_iterations) // 2, False
-        stepper.forget()
+        stepper.restart(rough=sample is samples[0] and sample is not points)
         while iterations < limit and not settled:
             before, pairs = pose, fixed.pairs(_moved(sample, pose.matrix), overlap)
             (pose, settled), iterations = stepper.advance(pose, pairs), iterations + 1

@@ -31,7 +31,7 @@ class Target(ABC):
     def _nearest(self, points: Floats) -> tuple[Floats, Ints]: ...
 
     @abstractmethod
-    def planes(self, pairs: Pairs) -> Floats:
+    def planes(self, pairs: Pairs, rough: bool) -> Floats:
         """The target's shape at each foot, as `Cloud.planes` gives it."""
 
     def pairs(self, points: Floats, overlap: float) -> Pairs:
@@ -53,8 +53,8 @@ class CloudTarget(Target):
         rows = self._cloud.nearest(points)
         return self._cloud.points.take(rows, axis=0), rows
 
-    def planes(self, pairs: Pairs) -> Floats:
-        return self._cloud.planes(pairs.rows)
+    def planes(self, pairs: Pairs, rough: bool) -> Floats:
+        return self._cloud.planes(pairs.rows, rough)
 
 
 class SurfaceTarget(Target):
@@ -64,7 +64,7 @@ class SurfaceTarget(Target):
     def _nearest(self, points: Floats) -> tuple[Floats, Ints]:
         return self._triangles.feet(points)[:2]
 
-    def planes(self, pairs: Pairs) -> Floats:
+    def planes(self, pairs: Pairs, rough: bool) -> Floats:
         planes = np.zeros((len(pairs.rows), 5), np.float32)
         planes[:, :3] = self._surface.face_normals.take(pairs.rows, axis=0)
         # Off an edge or a corner, the distance grows along the gap and not along the triangle's normal.

@@ -27,8 +27,8 @@ class Stepper(Protocol):
     def advance(self, pose: Transform, pairs: Pairs) -> tuple[Transform, bool]:
         """A better pose, and whether the step to it was small enough to be the last."""
 
-    def forget(self) -> None:
-        """Drop what earlier steps say of the next, which is taken on other points."""
+    def restart(self, rough: bool) -> None:
+        """Begin on another sample of the points. A `rough` one only has to bring the pose close."""
 
 
 class PointSteps:
@@ -40,7 +40,7 @@ class PointSteps:
         self._history: list[tuple[Floats, Floats]] = []
         self._plain, self._mean_square = Transform(), np.inf
 
-    def forget(self) -> None:
+    def restart(self, rough: bool) -> None:
         self._history.clear()
 
     def advance(self, pose: Transform, pairs: Pairs) -> tuple[Transform, bool]:
@@ -71,17 +71,17 @@ class PlaneSteps:
 
     def __init__(self, target: Target, centre: Floats, radius: float) -> None:
         self._target, self._centre, self._radius = target, centre, radius
-        self.forget()
+        self.restart(rough=False)
 
-    def forget(self) -> None:
-        self._gain, self._last = 1.0, np.zeros(6)
+    def restart(self, rough: bool) -> None:
+        self._gain, self._last, self._rough = 1.0, np.zeros(6), rough
 
     def advance(self, pose: Transform, pairs: Pairs) -> tuple[Transform, bool]:
         mean_square = pairs.mean_square / self._radius**2
         if mean_square < STILL**2:
             return pose, True
         pivot = pose.apply(self._centre)
-        shapes = self._target.planes(pairs)
+        shapes = self._target.planes(pairs, self._rough)
         heights, weights = _heights(pairs.points, pairs.feet, shapes)
         planes, pulls = _sums(pairs.points, pairs.feet, shapes, heights, weights, pivot, 1 / self._radius)
         pull = min(max(mean_square, LEAST_PULL), 1.0)

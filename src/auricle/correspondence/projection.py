@@ -16,13 +16,14 @@ from auricle.kernels.compiled import serial
 from auricle.kernels.triangles import Feet, Triangles
 from auricle.mesh.diffusion import Diffusion
 from auricle.mesh.measures import vertex_normals
-from auricle.mesh.topology import boundary_edges, face_neighbours
+from auricle.mesh.rings import rings_of
 
 # Each step's sweeps of smoothing, and the stride through the vertices that look for the target: a wide mean needs few.
-STEPS = ((48, 16), (20, 10), (8, 4))
-FEWEST_LOOKING = 500
-UNFOLDINGS = 8
+STEPS = ((40, 20), (20, 12), (8, 6))
+FEWEST_LOOKING = 400
+UNFOLDINGS = (1, 2, 2, 1, 1, 1)  # how many rings of vertices around each fold are relaxed, in each round
 RELAXING_SWEEPS = 2
+NORMAL_SWEEPS = 10
 FACING = 0.1  # the least cosine between a vertex's normal and that of the triangle it lands on
 FOLDED = -0.3  # the cosine between neighbouring triangles
 SLACK = 0.25  # how far beyond a rim a vertex still lands on it, in the template's edges
@@ -44,7 +45,8 @@ def project_onto(warped: Surface, target: Surface) -> Projection:
     """Move each vertex of `warped` onto the side of `target` that faces its way. Both must be wound outward."""
     order = curve_order(warped.vertices)
     template = Surface(warped.vertices[order], np.argsort(order)[warped.faces])
-    normals, diffusion = vertex_normals(template), Diffusion(template)
+    normals, rings = vertex_normals(template), rings_of(template)
+    diffusion, creases = Diffusion(rings), _Creases(template, rings.face_pairs)
     ground = _Ground(target, SLACK * np.sqrt(2 * template.area / len(template.faces)))
     points = np.array(template.vertices)
     for sweeps, stride in STEPS:
@@ -56,13 +58,14 @@ def project_onto(warped: Surface, target: Surface) -> Projection:
     feet, covered = ground.under(points, normals)
     np.copyto(points, feet, where=covered[:, None])
     # What is still folded is pulled taut, with its normals, and laid down again.
-    creases = _Creases(template)
-    for _ in range(UNFOLDINGS):
-        rows = diffusion.around(creases.folded_in(points))
+    for width in UNFOLDINGS:
+        rows = creases.folded_in(points)
+        for _ in range(width):
+            rows = diffusion.around(rows)
         if not len(rows):
             break
-        diffusion.relax(points, rows, RELAXING_SWEEPS)
-        diffusion.relax(normals, rows, RELAXING_SWEEPS)
+        diffusion.relax(points, rows, RELAXING_SWEEPS * width**2)
+        diffusion.relax(normals, rows, NORMAL_SWEEPS)
         normals[rows] /= np.maximum(np.linalg.norm(normals[rows], axis=1, keepdims=True), 1e-9)
         feet, covered[rows] = ground.under(points[rows], normals[rows])
         points[rows] = np.where(covered[rows, None], feet, points[rows])
@@ -73,8 +76,7 @@ def project_onto(warped: Surface, target: Surface) -> Projection:
 class _Creases:
     """The pairs of neighbouring faces that meet smoothly in the template, and so should stay that way."""
 
-    def __init__(self, template: Surface) -> None:
-        pairs = face_neighbours(template.faces)
+    def __init__(self, template: Surface, pairs: Ints) -> None:
         self._faces, self._pairs = template.faces, pairs[~_opposed(np.array(template.vertices), template.faces, pairs)]
 
     def folded_in(self, points: Floats) -> Ints:
@@ -105,7 +107,7 @@ class _Ground:
     def __init__(self, surface: Surface, slack: float) -> None:
         self._surface, self._slack, self._triangles = surface, slack, Triangles(surface)
         self._on_rim = np.zeros(len(surface.vertices), dtype=bool)
-        self._on_rim[boundary_edges(surface.faces)] = True
+        self._on_rim[rings_of(surface).rim] = True
         self._by_rim = self._on_rim[surface.faces].any(axis=1)
 
     def under(self, points: Floats, normals: Floats) -> tuple[Floats, NDArray[np.bool_]]:
@@ -115,8 +117,10 @@ class _Ground:
 
     def _beyond_rim(self, points: Floats, feet: Feet) -> NDArray[np.bool_]:
         near, beyond = np.flatnonzero(self._by_rim[feet.faces]), np.zeros(len(points), dtype=bool)
-        faces = feet.faces[near]
-        on_rim = (feet.weights[near] * ~self._on_rim[self._surface.faces[faces]]).sum(axis=1) < 1e-9
-        sideways = np.cross(points[near] - feet.points[near], self._surface.face_normals[faces])
-        beyond[near] = on_rim & (np.linalg.norm(sideways, axis=1) > self._slack)
+        corners = self._surface.faces[feet.faces[near]]
+        on_rim = (feet.weights[near] * ~self._on_rim[corners]).sum(axis=1) < 1e-9
+        a, b, c = self._surface.vertices[corners.T]
+        normals = np.cross(b - a, c - a)
+        sideways = np.linalg.norm(np.cross(points[near] - feet.points[near], normals), axis=1)
+        beyond[near] = on_rim & (sideways > self._slack * np.linalg.norm(normals, axis=1))
         return beyond

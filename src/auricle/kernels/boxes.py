@@ -167,6 +167,25 @@ def _to_box(box: tuple[Real, ...], x: Real, y: Real, z: Real) -> Real:
 
 
 @inlined
+def _nearer_child(boxes: Floats, child: int, packet: Floats, lane: int) -> int:
+    x, y, z = packet[X + lane], packet[Y + lane], packet[Z + lane]
+    return int(_to_box(_box(boxes, child + 1), x, y, z) < _to_box(_box(boxes, child), x, y, z))
+
+
+@inlined
+def seeded_stack(boxes: Floats, links: Ints, packet: Floats) -> tuple[Ints, int]:
+    """A start for a walk that first meets a leaf near each query, which rules out most others, and may meet it again."""
+    stack, depth = np.zeros(DEEPEST + LANES, np.int32), 1
+    for lane in range(LANES):
+        node = 0
+        while links[node, 2]:
+            node = links[node, 2] + _nearer_child(boxes, links[node, 2], packet, lane)
+        stack[depth] = node
+        depth += node != stack[depth - 1]
+    return stack, depth
+
+
+@inlined
 def next_leaf(boxes: Floats, links: Ints, packet: Floats, stack: Ints, depth: int) -> tuple[int, int, int]:
     """The run of items in the next leaf that any query reaches, and the new depth of the stack.
 
@@ -183,8 +202,7 @@ def next_leaf(boxes: Floats, links: Ints, packet: Floats, stack: Ints, depth: in
         if spare > 0:
             child = links[node, 2]
             if child:  # the nearer child goes on top, since what it holds may rule out the other
-                x, y, z = packet[X + LANES // 2], packet[Y + LANES // 2], packet[Z + LANES // 2]
-                nearer = _to_box(_box(boxes, child + 1), x, y, z) < _to_box(_box(boxes, child), x, y, z)
+                nearer = _nearer_child(boxes, child, packet, LANES // 2)
                 stack[depth], stack[depth + 1], depth = child + 1 - nearer, child + nearer, depth + 2
             else:
                 start, stop = links[node, 0], links[node, 1]

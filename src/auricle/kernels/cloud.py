@@ -5,14 +5,15 @@ from numba import prange
 
 from auricle.core import Floats, Ints
 from auricle.kernels.boxes import DEEPEST, FAR, FREE, ONE, REACH, TINY, ZERO, X, Y, Z, next_leaf, packet_of, tree_of
-from auricle.kernels.compiled import LANES, Real, inlined, threaded
+from auricle.kernels.compiled import LANES, Real, inlined, serial, threaded
 
 LEAF = 16
-WINDOW = 12  # how far to either side of a packet, along the curve, neighbours are counted
+WINDOW = 8  # how far to either side of a packet, along the curve, neighbours are counted
 NEIGHBOURS = 4
 WIDENING = np.float32(2.5)  # a neighbour's weight fades to nothing at this many times the last one's squared distance
+GATHERED = 512  # candidates that are summed at a time
 LINE = np.float32(1e-5)
-PAIRS_PER_QUERY = 100
+PAIRS_PER_QUERY = 200
 Symmetric = tuple[Real, Real, Real, Real, Real, Real]  # xx, yy, zz, xy, xz, yz
 
 
@@ -29,11 +30,14 @@ class Cloud:
         """For each query, the row of `points` that is nearest."""
         return _nearest(queries, *self._tree[:4])
 
-    def planes(self, rows: Ints) -> Floats:
+    def planes(self, rows: Ints, rough: bool = False) -> Floats:
         """At those rows of `points`: the local shape, which is estimated when it is first asked for.
 
         That is a unit normal of either sign, the neighbours' mean height along it, and their mean squared distance.
+        `rough` ones look only along the curve, and spare a few scattered rows the cost of their whole packets.
         """
+        if rough:
+            return _rough_planes(rows, self.points, *self._tree[2:4])
         wanted = np.zeros_like(self._estimated)
         wanted[rows // LANES] = True
         packets = np.flatnonzero(wanted & ~self._estimated)
@@ -73,7 +77,7 @@ def _search(queries: Floats, first: int, boxes: Floats, links: Ints, frame: Floa
         found[first + lane] = rows[lane]
 
 
-@threaded(lambda packets, *_: 4 * PAIRS_PER_QUERY * LANES * len(packets))
+@threaded(lambda packets, *_: 2 * PAIRS_PER_QUERY * LANES * len(packets))
 def _estimate(
     packets: Ints, points: Floats, boxes: Floats, links: Ints, frame: Floats, items: Floats, planes: Floats
 ) -> None:
@@ -82,12 +86,35 @@ def _estimate(
         packet = packet_of(points, first, frame, max(NEIGHBOURS, 10))
         _reach_neighbours(packet, items, first)
         _sum_moments(packet, boxes, links, items)
-        _fit_planes(packet)
-        for lane in range(min(LANES, len(points) - first)):
-            for axis in range(3):
-                planes[first + lane, axis] = packet[axis * LANES + lane]
-            planes[first + lane, 3] = packet[REACH + lane] / frame[3]
-            planes[first + lane, 4] = packet[FREE + lane] / frame[3] ** 2
+        _store_planes(packet, frame, planes, first)
+
+
+@serial
+def _rough_planes(rows: Ints, points: Floats, frame: Floats, items: Floats) -> Floats:
+    planes, gathered, chosen = np.empty((len(rows), 5), np.float32), np.empty(3 * GATHERED, np.float32), points[rows]
+    count = min(2 * WINDOW, len(items))
+    for first in range(0, len(rows), LANES):
+        packet = packet_of(chosen, first, frame, 10)
+        for lane in range(min(LANES, len(rows) - first)):
+            start, mean = min(max(rows[first + lane] - WINDOW, 0), len(items) - count), ZERO
+            for i in range(count):
+                x, y, z = items[start + i, 0, 0], items[start + i, 0, 1], items[start + i, 0, 2]
+                gathered[i], gathered[GATHERED + i], gathered[2 * GATHERED + i] = x, y, z
+                mean += np.sqrt(_offset(packet, lane, x, y, z)[3]) / np.float32(count)
+            packet[REACH + lane] = max(WIDENING * mean * mean, TINY)
+            _add_moments(packet, lane, gathered, count)
+        _store_planes(packet, frame, planes, first)
+    return planes
+
+
+@inlined
+def _store_planes(packet: Floats, frame: Floats, planes: Floats, first: int) -> None:
+    _fit_planes(packet)
+    for lane in range(min(LANES, len(planes) - first)):
+        for axis in range(3):
+            planes[first + lane, axis] = packet[axis * LANES + lane]
+        planes[first + lane, 3] = packet[REACH + lane] / frame[3]
+        planes[first + lane, 4] = packet[FREE + lane] / frame[3] ** 2
 
 
 @inlined
@@ -114,24 +141,34 @@ def _sum_moments(packet: Floats, boxes: Floats, links: Ints, items: Floats) -> N
     stack, depth = np.zeros(DEEPEST, np.int32), 1
     for place in range(FREE, len(packet)):
         packet[place] = ZERO
-    reached = np.empty(LEAF + 1, np.int32)
+    gathered, count = np.empty(3 * GATHERED, np.float32), 0
     while depth:
         start, stop, depth = next_leaf(boxes, links, packet, stack, depth)
-        count = 0
-        for item in range(start, stop):  # most are nobody's neighbour, which is quicker to see than to add
-            x, y, z, lanes = items[item, 0, 0], items[item, 0, 1], items[item, 0, 2], ZERO
+        for item in range(start, stop):
+            gathered[count], gathered[GATHERED + count] = items[item, 0, 0], items[item, 0, 1]
+            gathered[2 * GATHERED + count], count = items[item, 0, 2], count + 1
+        if depth == 0 or count > GATHERED - LEAF:
+            while count % 16:  # whole vectors, filled up with points that nothing reaches
+                gathered[count] = gathered[GATHERED + count] = gathered[2 * GATHERED + count] = np.float32(1e3)
+                count += 1
             for lane in range(LANES):
-                lanes += max(packet[REACH + lane] - _offset(packet, lane, x, y, z)[3], ZERO)
-            reached[count], count = item, count + (lanes > 0)
-        for place in range(count):
-            x, y, z = items[reached[place], 0, 0], items[reached[place], 0, 1], items[reached[place], 0, 2]
-            for lane in range(LANES):
-                dx, dy, dz, squared = _offset(packet, lane, x, y, z)
-                weight = max(packet[REACH + lane] - squared, ZERO)
-                wx, wy, wz = weight * dx, weight * dy, weight * dz
-                terms = weight, wx, wy, wz, wx * dx, wy * dy, wz * dz, wx * dy, wx * dz, wy * dz
-                for term in range(10):
-                    packet[FREE + term * LANES + lane] += terms[term]
+                _add_moments(packet, lane, gathered, count)
+            count = 0
+
+
+@inlined
+def _add_moments(packet: Floats, lane: int, gathered: Floats, count: int) -> None:
+    """This loop vectorises over the points and not the lanes, so that its ten sums stay in registers."""
+    one = x = y = z = xx = yy = zz = xy = xz = yz = ZERO
+    for i in range(count):
+        dx, dy, dz, squared = _offset(packet, lane, gathered[i], gathered[GATHERED + i], gathered[2 * GATHERED + i])
+        weight = max(packet[REACH + lane] - squared, ZERO)
+        wx, wy, wz = weight * dx, weight * dy, weight * dz
+        one, x, y, z = one + weight, x + wx, y + wy, z + wz
+        xx, yy, zz, xy, xz, yz = xx + wx * dx, yy + wy * dy, zz + wz * dz, xy + wx * dy, xz + wx * dz, yz + wy * dz
+    sums = one, x, y, z, xx, yy, zz, xy, xz, yz
+    for row in range(10):
+        packet[FREE + row * LANES + lane] += sums[row]
 
 
 @inlined

@@ -6,11 +6,11 @@ import numpy as np
 from numba import prange
 
 from auricle.core import Floats, Ints, Surface
-from auricle.kernels.boxes import DEEPEST, FREE, ONE, REACH, TINY, ZERO, X, Y, Z, next_leaf, packet_of, tree_of
+from auricle.kernels.boxes import FREE, ONE, REACH, TINY, ZERO, X, Y, Z, next_leaf, packet_of, seeded_stack, tree_of
 from auricle.kernels.compiled import LANES, Real, inlined, threaded
 
 LEAF = 4
-PAIRS_PER_QUERY = 500
+PAIRS_PER_QUERY = 2000
 Vector = tuple[Real, Real, Real]
 
 
@@ -93,7 +93,7 @@ def _to_triangle(offset: Vector, ab: Vector, ac: Vector) -> tuple[Real, Real, Re
 @inlined
 def _search(packet: Floats, cosine: Real, boxes: Floats, links: Ints, items: Floats) -> Ints:
     """Each lane's nearest item. The free rows hold the normals."""
-    stack, depth, found = np.zeros(DEEPEST, np.int32), 1, np.full(LANES, -1, np.int32)
+    (stack, depth), found = seeded_stack(boxes, links, packet), np.full(LANES, -1, np.int32)
     while depth:
         start, stop, depth = next_leaf(boxes, links, packet, stack, depth)
         for item in range(start, stop):

@@ -2,21 +2,17 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from auricle.core import Floats, Ints, Surface
+from auricle.core import Floats, Ints
 from auricle.kernels.compiled import serial
-from auricle.mesh.topology import half_edges
+from auricle.mesh.rings import Rings
 
 
 class Diffusion:
     """One sweep replaces the value at each vertex by the mean over itself and its neighbours."""
 
-    def __init__(self, surface: Surface) -> None:
-        tails, heads = half_edges(surface.faces).T
-        links = csr_array((np.ones(len(tails), dtype=bool), (tails, heads)), shape=(len(surface.vertices),) * 2)
-        links = links + links.T
-        self._starts, self._neighbours = links.indptr.astype(np.uint32), links.indices.astype(np.uint32)
+    def __init__(self, rings: Rings) -> None:
+        self._starts, self._neighbours = rings.starts.astype(np.uint32), rings.neighbours
 
     def mean(self, vectors: Floats, weights: Floats, sweeps: int) -> Floats:
         """The weighted local mean of (n, 3) vectors. It fades to zero far from any weight."""
