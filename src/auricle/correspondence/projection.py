@@ -108,7 +108,7 @@ class _Ground:
         self._surface, self._slack, self._triangles = surface, slack, Triangles(surface)
         self._on_rim = np.zeros(len(surface.vertices), dtype=bool)
         self._on_rim[rings_of(surface).rim] = True
-        self._by_rim = self._on_rim[surface.faces].any(axis=1)
+        self._by_rim: NDArray[np.bool_] = np.logical_or.reduce(self._on_rim[surface.faces.T])
 
     def under(self, points: Floats, normals: Floats) -> tuple[Floats, NDArray[np.bool_]]:
         """Each point's foot, and whether the point lies over the surface."""

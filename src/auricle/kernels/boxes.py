@@ -174,7 +174,7 @@ def _nearer_child(boxes: Floats, child: int, packet: Floats, lane: int) -> int:
 
 @inlined
 def seeded_stack(boxes: Floats, links: Ints, packet: Floats) -> tuple[Ints, int]:
-    """A start for a walk that first meets a leaf near each query, which rules out most others, and may meet it again."""
+    """Starts a walk at a leaf near each query, which rules out most others. The walk may meet those leaves twice."""
     stack, depth = np.zeros(DEEPEST + LANES, np.int32), 1
     for lane in range(LANES):
         node = 0

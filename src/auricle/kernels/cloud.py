@@ -176,7 +176,10 @@ def _fit_planes(packet: Floats) -> None:
     """Replace the first five rows by what `Cloud.planes` gives. The normal is where the neighbours vary least."""
     for lane in range(LANES):
         at = FREE + lane
-        share, spread = ONE / packet[at], packet[at + 4 * LANES] + packet[at + 5 * LANES] + packet[at + 6 * LANES]
+        share, spread = (
+            ONE / max(packet[at], TINY),
+            packet[at + 4 * LANES] + packet[at + 5 * LANES] + packet[at + 6 * LANES],
+        )
         unit = ONE / max(spread, TINY)
         x, y, z = packet[at + LANES], packet[at + 2 * LANES], packet[at + 3 * LANES]
         u, v, w = x * share, y * share, z * share
