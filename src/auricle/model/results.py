@@ -43,10 +43,11 @@ class ScanResult:
 
 
 def write_model(folder: Path, model: ShapeModel[Any], validation: Sequence[Validation]) -> None:
-    write_surface(folder / "template.ply", model.template)
+    if isinstance(model.template, Surface):
+        write_surface(folder / "template.ply", model.template)
     modes = zip(range(1, model.mode_count + 1), model.variances.tolist(), model.pca.shares.tolist(), strict=True)
     write_table(folder / "modes.csv", ("mode", "variance", "share"), modes)
-    write_table(folder / "validation.csv", Validation._fields, [_readable(row) for row in validation])
+    write_table(folder / "validation.csv", Validation._fields, [readable(row) for row in validation])
     model.save(folder / MODEL_FILE)
 
 
@@ -58,13 +59,9 @@ def write_scans(folder: Path, scans: Sequence[ScanResult], mode_count: int) -> N
     rows = []
     for scan in scans:
         values = vars(scan) | (vars(scan.quality) if scan.quality else {}) | {"remarks": "; ".join(scan.remarks)}
-        rows.append(_readable([values.get(name) for name in own] + [scan.groups.get(name) for name in groups]))
+        rows.append(readable([values.get(name) for name in own] + [scan.groups.get(name) for name in groups]))
     write_table(folder / "scans.csv", own + [f"table {name}" if name in own else name for name in groups], rows)
-    write_table(
-        folder / "scores.csv",
-        ["id", *(f"pc{number + 1}" for number in range(mode_count))],
-        [[scan.id, *scan.scores.tolist()] for scan in scans if scan.scores is not None],
-    )
+    write_scores(folder, {scan.id: scan.scores for scan in scans if scan.scores is not None}, mode_count)
     write_table(
         folder / "transforms.csv",
         ["id", *(f"m{row}{column}" for row in "123" for column in "1234")],
@@ -72,7 +69,12 @@ def write_scans(folder: Path, scans: Sequence[ScanResult], mode_count: int) -> N
     )
 
 
-def _readable(values: Sequence[object]) -> list[object]:
+def write_scores(folder: Path, scores: Mapping[str, Floats], mode_count: int) -> None:
+    columns = ["id", *(f"pc{number + 1}" for number in range(mode_count))]
+    write_table(folder / "scores.csv", columns, ([name, *own.tolist()] for name, own in scores.items()))
+
+
+def readable(values: Sequence[object]) -> list[object]:
     """Measurements to four figures, and flags as words."""
     return [
         ("yes" if value else "no")

@@ -8,7 +8,7 @@ from auricle.core import Floats, InputError, Surface, Transform
 from auricle.mesh.grading import checked_remesh
 from auricle.mesh.places import nearest
 from auricle.synth.clay import Clay
-from auricle.synth.meshing import _contour
+from auricle.synth.meshing import contour
 from auricle.synth.pinna import scalp_height, with_pinna
 from auricle.synth.traits import TRAITS, TraitWarp
 
@@ -91,7 +91,7 @@ def _skin(torso: bool) -> Surface:
     distance[box][rimless] = ear[rimless]
     distance[np.abs(distance) < 0.02] = 0.02  # a contour through a node would have faces with no area
 
-    whole = _contour(Clay(np.concatenate([distance[:, :0:-1], distance], axis=1), np.zeros(3), 1.0))
+    whole = contour(Clay(np.concatenate([distance[:, :0:-1], distance], axis=1), np.zeros(3), 1.0))
     axes = (x, np.concatenate([-y[:0:-1], y]), z)
     coordinates = [
         np.interp(at, np.arange(len(ticks)), ticks) for at, ticks in zip(whole.vertices.T, axes, strict=True)

@@ -16,7 +16,7 @@ def skin_patch(clay: Clay, centre: Floats, radius_mm: float, edge_mm: float) -> 
 
     Edges are merged and never split, so the clay's spacing must be under `edge_mm`.
     """
-    skin = _contour(clay)
+    skin = contour(clay)
     skin = skin.subset(_from_axis(skin.vertices, centre)[skin.faces].max(axis=1) < radius_mm)
     for progress in np.linspace(0, 1, _ROUNDS):
         # The shortest edges go first, or the mesh would coarsen unevenly.
@@ -39,7 +39,7 @@ def _from_axis(points: Floats, centre: Floats) -> Floats:
     return np.hypot(points[:, 0] - centre[0], points[:, 2] - centre[2])
 
 
-def _contour(clay: Clay) -> Surface:
+def contour(clay: Clay) -> Surface:
     nx, ny, nz = clay.distance.shape
     nodes = np.indices((nx, ny, nz), dtype=float).reshape(3, -1).T
     # libigl counts its first axis fastest, and NumPy its last.

@@ -40,6 +40,7 @@ from auricle.workflows.sources import Shape, Source
 from auricle.workflows.spline_template import estimate_vertex_space, superimposed
 from auricle.workflows.statistics import analyse, write_statistics
 from auricle.workflows.template import Given, as_left, estimate_space
+from auricle.workflows.terms import columns_of
 
 Method = Literal["lddmm", "tps"]
 
@@ -184,8 +185,7 @@ def _modelled(space: Space, outcomes: Sequence[Outcome], placement: Placement, c
     model: ShapeModel[Any] = ShapeModel.of(space, vectors, placement)
     pins = pins_of(space)
     results = [scan_result(outcome, model, pins) for outcome in outcomes]
-    names = dict.fromkeys(name for entry in entries for name in entry.groups)
-    columns = {name: [entry.groups.get(name, "") for entry in entries] for name in names}
+    columns = columns_of([entry.groups for entry in entries], [fitted.pose.side for fitted in fits])
     # With a rigid alignment, size is part of the shape, and testing one against the other would say nothing.
     sizes = None if placement.group == "rigid" else np.array([1 / fitted.transform.scale for fitted in fits])
     ids = [entry.id for entry in entries]

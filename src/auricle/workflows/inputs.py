@@ -52,7 +52,7 @@ def list_entries(scans: Scans, table: str | Path | None, unit: str | None) -> li
     """An entry for each file or `Scan`. Nothing but the table is read."""
     require_known_unit(unit)
     places = _places(scans)
-    rows = _rows_by_id(table, places) if table is not None else {}
+    rows = rows_by_id(table, places) if table is not None else {}
     entries = []
     for scan_id, place in places.items():
         ear_rows = {side: rows[name] for side, name in _ear_ids(scan_id, places).items() if name in rows}
@@ -90,7 +90,7 @@ def _places(scans: Scans) -> Mapping[str, Path | Scan]:
     return dict(sorted(by_id.items()))
 
 
-def _rows_by_id(table: str | Path, places: Mapping[str, object]) -> dict[str, dict[str, str]]:
+def rows_by_id(table: str | Path, places: Mapping[str, object]) -> dict[str, dict[str, str]]:
     """The table's rows. An id there may carry its file's suffix, or name one ear of a head."""
     rows = {
         name.rpartition(".")[0] if name not in places and name.lower().endswith(MESH_SUFFIXES) else name: row

@@ -20,6 +20,7 @@ from auricle.stats.validation import Validation, validate
 from auricle.workflows.landmarks_folder import claim_landmark_folder, write_landmark_folder
 from auricle.workflows.landmarks_specimens import Specimen, list_specimens, of_one_hand, screened, stacked
 from auricle.workflows.statistics import analyse
+from auricle.workflows.terms import columns_of
 
 Reference = str | Path | Landmarks
 
@@ -80,8 +81,7 @@ def landmarks(
     measured = {specimen.id: specimen for specimen in _measured(usable, fit, model, vectors, scale)}
     specimens = [measured.get(specimen.id, specimen) for specimen in specimens]
     people = [specimen.person for specimen in usable]
-    names = dict.fromkeys(name for specimen in usable for name in specimen.groups)
-    columns = {name: [specimen.groups.get(name, "") for specimen in usable] for name in names}
+    columns = columns_of([specimen.groups for specimen in usable], [specimen.side for specimen in usable])
     statistics = analyse(model, vectors, list(measured), people, columns, fit.sizes, clusters=clusters, seed=seed)
     validation = validate(vectors, space.metric, space.points, people, seed)
     if out is not None:

@@ -10,7 +10,7 @@ from auricle.core import Floats, InputError, Landmarks
 from auricle.io.folders import Paths, as_list
 from auricle.io.landmarks import landmark_files, write_landmark_table
 from auricle.io.tables import write_table
-from auricle.model.results import _readable
+from auricle.model.results import readable, write_model, write_scores
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.model.statistics import Statistics
 from auricle.report.landmark_report import write_landmark_report
@@ -52,10 +52,7 @@ def write_landmark_folder(
     with TemporaryDirectory() as temporary:
         stage = Path(temporary)
         _write_specimens(stage, model, specimens, aligned)
-        modes = zip(range(1, model.mode_count + 1), model.variances.tolist(), model.pca.shares.tolist(), strict=True)
-        write_table(stage / "modes.csv", ("mode", "variance", "share"), modes)
-        write_table(stage / "validation.csv", Validation._fields, map(_readable, validation))
-        model.save(stage / MODEL_FILE)
+        write_model(stage, model, validation)
         write_statistics(stage, model, statistics)
         write_landmark_report(stage)
 
@@ -84,14 +81,13 @@ def _write_specimens(
     rows = (
         [
             *(each.id, each.side, each.status, each.reason, each.person, each.size, each.distance),
-            *_readable([each.outlier, "; ".join(each.remarks), *map(each.groups.get, groups)]),
+            *readable([each.outlier, "; ".join(each.remarks), *map(each.groups.get, groups)]),
         ]
         for each in specimens
     )
     write_table(folder / "scans.csv", [*COLUMNS, *(f"table {n}" if n in COLUMNS else n for n in groups)], rows)
-    scores = {each.id: each.scores.tolist() for each in specimens if each.scores is not None}
-    columns = ["id", *(f"pc{number + 1}" for number in range(model.mode_count))]
-    write_table(folder / "scores.csv", columns, ([name, *own] for name, own in scores.items()))
+    scores = {each.id: each.scores for each in specimens if each.scores is not None}
+    write_scores(folder, scores, model.mode_count)
     write_landmark_table(
         folder / "procrustes.csv", dict(zip(scores, map(model.template.with_points, aligned), strict=True))
     )

@@ -15,7 +15,7 @@ from auricle.align.missing import LEAST_PLACED, placed_mean
 from auricle.anatomy.names import Side, person_in_name, side_in_name
 from auricle.core import Floats, InputError, Landmarks
 from auricle.model.results import Status
-from auricle.workflows.inputs import _rows_by_id, first_few
+from auricle.workflows.inputs import first_few, rows_by_id
 
 THIN = 1e-5  # of a specimen's length: about the rounding of a text file
 SOLID = 1e-2
@@ -63,7 +63,7 @@ class Specimen:
 
 def list_specimens(landmarks: Mapping[str, Landmarks], table: str | Path | None) -> list[Specimen]:
     """As for scans, the table's side and person come before those in a name."""
-    rows = _rows_by_id(table, landmarks) if table is not None else {}
+    rows = rows_by_id(table, landmarks) if table is not None else {}
     specimens = []
     for name, own in landmarks.items():
         cells = dict(rows.get(name, {}))

@@ -1,10 +1,11 @@
 """What a column of the table holds: groups, a covariate, or codes that could be either."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from auricle.anatomy.names import SIDE_WORDS, Side
 from auricle.core import Floats, Ints
 from auricle.io.tables import cell_number
 from auricle.workflows.inputs import first_few
@@ -61,3 +62,12 @@ def read_term(column: str, cells: Sequence[str]) -> Term:
         )
         return Term(rows, names, labels, numbers, tuple(notes))
     return Term(rows, (), None, numbers, tuple(notes))
+
+
+def columns_of(rows: Sequence[Mapping[str, str]], sides: Sequence[Side | None]) -> dict[str, list[str]]:
+    """The table's columns, from each shape's row; and its side, if the shapes are of both."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = {name: [row.get(name, "") for row in rows] for name in names}
+    if {"L", "R"} <= set(sides):
+        columns["side"] = [SIDE_WORDS[side] if side else "" for side in sides]
+    return columns
