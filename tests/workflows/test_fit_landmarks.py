@@ -180,7 +180,8 @@ def test_landmarks_nearly_in_a_plane_still_give_the_side_and_the_shape(made_up, 
     fours = np.array(list(combinations(range(18), 4)))
     corners = found.model.representation.landmarks.points[fours]
     spans = np.linalg.svd(corners - corners.mean(axis=1, keepdims=True), compute_uv=False)
-    rows = fours[np.where(spans[:, 1] > 25, spans[:, 2], np.inf).argmin()]
+    # Widely spread and 0.4 mm thick: much thinner ones are refused as lying in a plane.
+    rows = fours[np.where(spans[:, 1] > 25, abs(spans[:, 2] - 0.4), np.inf).argmin()]
     points = np.full((18, 3), np.nan)
     points[rows] = own.points[rows]
     (scan,) = auricle.project(found.model, [Scan("x", ear.surface)], landmarks={"x": Landmarks(points)})
@@ -188,11 +189,13 @@ def test_landmarks_nearly_in_a_plane_still_give_the_side_and_the_shape(made_up, 
     assert misses(scan.landmarks.points, own.points).mean() < 2
 
 
-def test_swapped_landmarks_make_a_scan_doubtful(made_up, by_spline):
+def test_swapped_landmarks_are_doubtful_and_reversed_ones_fail(made_up, by_spline):
     found = by_spline[0]
-    swapped = Landmarks(found.scans[3].landmarks.points[[*range(16), 17, 16]])
-    (scan,) = auricle.project(found.model, [Scan("x", made_up[3].surface)], landmarks={"x": swapped})
-    assert scan.status == "doubtful" and "landmarks" in scan.reason
+    points = found.scans[3].landmarks.points
+    marks = {"a": Landmarks(points[[*range(13), 17, 14, 15, 16, 13]]), "b": Landmarks(points[::-1])}
+    scans = auricle.project(found.model, [Scan(name, made_up[3].surface) for name in marks], landmarks=marks, workers=1)
+    assert [scan.status for scan in scans] == ["doubtful", "failed"]
+    assert "swapped" in scans[0].reason and "order" in scans[1].reason
 
 
 def test_a_rerun_resumes(tmp_path, monkeypatch, no_report):
