@@ -15,8 +15,10 @@ from auricle.core import Landmarks
 from auricle.io.landmarks import read_landmarks, write_landmark_table, write_landmarks
 from auricle.io.scans import Scan
 from auricle.io.tables import read_table
-from auricle.workflows.carry import carry
+from auricle.workflows.carry import carried_files, carry, write_carried
 from auricle.workflows.landmarks import landmarks
+from auricle.workflows.marks import named_as
+from auricle.workflows.outputs import claim_folder
 
 RAS = Transform.of(np.diag([-1.0, -1, 1]))
 ON_CANAL = [2 * 48, 2 * 48 + 16, 2 * 48 + 32, 14 * 48 + 8, 14 * 48 + 30, 30 * 48 + 20, 30 * 48 + 44]
@@ -107,12 +109,13 @@ def test_a_projected_scan_has_the_scores_of_the_fit(by_spline, tmp_path):
 
 def test_the_templates_landmarks_reach_each_scans_own_frame_and_unit(made_up, chosen, by_spline):
     _, _, folder, scales = by_spline
-    table = read_landmarks(folder / "model" / "landmarks.csv")
+    table = read_landmarks(folder / "model")
+    assert list(table) == [f"ear{number}" for number in range(6)]
     for number, ear in enumerate(made_up):
         (markup,) = json.loads((folder / "model" / "landmarks" / f"ear{number}.mrk.json").read_text())["markups"]
         points = np.array([point["position"] for point in markup["controlPoints"]])
         assert markup["coordinateSystem"] == "LPS"
-        np.testing.assert_allclose(points, table[f"ear{number}"].points)
+        np.testing.assert_allclose(points / scales[number], table[f"ear{number}"].points)  # of mixed units, mm
         errors = misses(points / scales[number], ear.points[chosen])
         assert np.median(errors) < 0.25 and errors.max() < 2
 
@@ -133,6 +136,30 @@ def test_carrying_needs_no_refit_and_never_replaces_a_correction(made_up, by_spl
         carry(model, tmp_path / "mine.mrk.json", out)
     with pytest.raises(InputError, match="far off"):
         carry(model, Landmarks(np.eye(3) + 500))
+
+
+def test_a_correction_made_during_the_run_is_kept(by_spline, tmp_path):
+    carry(by_spline[2] / "model", by_spline[0].model.representation.landmarks, tmp_path)
+    files = carried_files(tmp_path, [])
+    (tmp_path / "landmarks" / "ear3.mrk.json").write_text("mine")
+    with pytest.raises(InputError, match="changed since"):
+        write_carried(tmp_path, files, by_spline[0].scans)
+    assert (tmp_path / "landmarks" / "ear3.mrk.json").read_text() == "mine"
+
+
+def test_a_users_table_in_a_folder_with_no_statistics_is_not_replaced(tmp_path):
+    (tmp_path / ".auricle" / "fit").mkdir(parents=True)
+    (tmp_path / "clusters.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"holds a clusters\.csv"):
+        claim_folder(tmp_path, "fit", [])
+    assert claim_folder(tmp_path, "project", []).is_dir()
+
+
+def test_a_scan_that_lists_only_some_numbered_landmarks_keeps_their_numbers():
+    model = Landmarks(np.arange(12.0).reshape(4, 3))
+    (found,) = named_as({"a": Landmarks(model.points[[3, 0, 1]], ("4", "1", "2"))}, model).values()
+    np.testing.assert_array_equal(found.points[[0, 1, 3]], model.points[[0, 1, 3]])
+    assert found.missing.tolist() == [False, False, True, False]
 
 
 def test_bad_landmarks_are_reported_by_scan_and_the_rest_are_fitted():
@@ -233,7 +260,7 @@ def test_landmarks_guide_a_fit_and_stay_in_its_model(tmp_path, no_report):
     unguided = misses(scans[0].surface.vertices[rows], truth).mean()
     assert misses(found.scans[0].landmarks.points, truth).mean() < 0.5 * unguided
     assert list(read_landmarks(tmp_path / "landmarks.csv")) == ["a", "b", "c"]
-    (again,) = auricle.project(tmp_path, scans[:1], landmarks={"a": marks["a"]}, workers=1)
+    (again,) = auricle.project(auricle.ShapeModel.load(tmp_path), scans[:1], landmarks={"a": marks["a"]}, workers=1)
     np.testing.assert_allclose(again.landmarks.points, found.scans[0].landmarks.points, atol=0.05)
 
 

@@ -74,7 +74,8 @@ class PlaneSteps:
         self.restart(rough=False)
 
     def restart(self, rough: bool) -> None:
-        self._gain, self._last, self._rough = 1.0, np.zeros(6), rough
+        self._gain, self._rough = 1.0, rough
+        self._last: Floats = np.zeros(6)
 
     def advance(self, pose: Transform, pairs: Pairs) -> tuple[Transform, bool]:
         mean_square = pairs.mean_square / self._radius**2

@@ -1,5 +1,6 @@
 """Searching the folders that users name."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from auricle.core import InputError
 
 Paths = str | Path | Sequence[str | Path]
+
+log = logging.getLogger(__name__)
 
 
 def as_list(paths: Paths) -> list[Path]:
@@ -26,7 +29,9 @@ def files_below(folder: Path, suffixes: tuple[str, ...], above: tuple[Path, ...]
             if entry.name.startswith((".", "~$")) or entry.name == "__MACOSX":
                 continue
             if entry.is_dir():
-                if not _is_output(entry):
+                if is_output(entry):
+                    log.warning("%s holds results of auricle, so it is not searched", entry)
+                else:
                     yield from files_below(entry, suffixes, (*above, folder.resolve()))
             elif entry.name.lower().endswith(suffixes):
                 yield entry
@@ -34,6 +39,6 @@ def files_below(folder: Path, suffixes: tuple[str, ...], above: tuple[Path, ...]
         raise InputError(f"{error.filename}: it cannot be searched ({error.strerror})") from error
 
 
-def _is_output(folder: Path) -> bool:
+def is_output(folder: Path) -> bool:
     """Whether auricle wrote this folder, whose results must not come back as input."""
     return (folder / "model.npz").is_file() or (folder / ".auricle").is_dir()

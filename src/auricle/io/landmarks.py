@@ -12,7 +12,7 @@ import numpy as np
 
 from auricle.core import InputError, Landmarks
 from auricle.io.files import writing
-from auricle.io.folders import Paths, as_list, files_below, in_words
+from auricle.io.folders import Paths, as_list, files_below, in_words, is_output
 from auricle.io.landmark_formats import fcsv, idav, markups, meshlab, morphologika, nts, table, tps
 from auricle.io.landmark_formats.matching import matched
 from auricle.io.landmark_formats.numbers import MOST_LANDMARKS
@@ -33,6 +33,7 @@ _SHARED_SUFFIXES: dict[str, tuple[ModuleType, ...]] = {
 }
 LANDMARK_SUFFIXES = (*_OWN_SUFFIXES, *_SHARED_SUFFIXES)
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".gif")
+CARRIED_TABLE = "landmarks.csv"
 LARGEST_FILE = 256_000_000
 _START = 1_000_000  # the bytes that tell what a file is
 
@@ -107,7 +108,10 @@ def _find(paths: Paths) -> tuple[list[_File], list[Path]]:
         if not os.path.lexists(given):
             raise InputError(f"{given}: there is no such file or folder")
         is_folder = given.is_dir()
-        for path in files_below(given, LANDMARK_SUFFIXES) if is_folder else [given]:
+        inside = files_below(given, LANDMARK_SUFFIXES)
+        if is_output(given) and (given / CARRIED_TABLE).is_file():  # the same specimens are in single files beside it
+            inside = iter([given / CARRIED_TABLE])
+        for path in inside if is_folder else [given]:
             module = _format(path)
             if module is None and is_folder:
                 others.append(path)

@@ -33,7 +33,7 @@ class Tree(NamedTuple):
 
 def tree_of(items: Floats, leaf: int) -> Tree:
     """Over (n, corners, 3) items, with at most `leaf` of them in a leaf."""
-    items = np.require(items, float, "CW")
+    items = np.require(items, float, ["C", "W"])
     codes, order, frame = _sorted(items)
     links, placed = _split(codes, leaf), _placed(items, order, frame)
     return Tree(_bound(placed, links), links, frame, placed, order)
@@ -41,7 +41,7 @@ def tree_of(items: Floats, leaf: int) -> Tree:
 
 def curve_order(points: Floats) -> Ints:
     """An order along a Z curve. Queries in this order make compact packets, and every k-th is an even sample."""
-    return _sorted(np.require(points, float, "CW").reshape(-1, 1, 3))[1]
+    return _sorted(np.require(points, float, ["C", "W"]).reshape(-1, 1, 3))[1]
 
 
 def _sorted(items: Floats) -> tuple[Ints, Ints, Floats]:

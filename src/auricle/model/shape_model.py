@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from auricle.align.distribution import Placement
 from auricle.core import Floats, InputError, Landmarks, Surface
 from auricle.io.archives import from_arrays, read_arrays, to_arrays, write_arrays
-from auricle.lddmm.space import MomentumSpace
+from auricle.lddmm.space import MarkedSpace, MomentumSpace
 from auricle.model.landmark_space import LandmarkSpace
 from auricle.model.vertex_space import VertexSpace
 from auricle.stats.outliers import outlier_limit
@@ -123,7 +123,8 @@ class ShapeModel(Generic[Shape]):
             header = from_arrays(_Header, arrays)
             if header.method not in REPRESENTATIONS:
                 raise InputError(f"this auricle does not know its method, {header.method!r}")
-            representation: Any = from_arrays(REPRESENTATIONS[header.method], arrays)
+            marked = header.method == "lddmm" and "landmarks.points" in arrays
+            representation: Any = from_arrays(MarkedSpace if marked else REPRESENTATIONS[header.method], arrays)
             if header.pca.mean.shape != (representation.size,):
                 raise InputError("its modes do not suit its template")
         except InputError as error:

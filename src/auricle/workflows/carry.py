@@ -6,7 +6,7 @@ from pathlib import Path
 
 from auricle.core import InputError, Landmarks, Surface, Transform
 from auricle.correspondence.pins import Pins
-from auricle.io.landmarks import write_landmark_table, write_landmarks
+from auricle.io.landmarks import CARRIED_TABLE, write_landmark_table, write_landmarks
 from auricle.io.meshes import read_surface
 from auricle.io.scans import Scan
 from auricle.io.tables import read_table
@@ -18,7 +18,7 @@ from auricle.workflows.marks import GivenLandmarks, Specimens, files_of, on_temp
 from auricle.workflows.outputs import WORK
 from auricle.workflows.shapes import Model, opened
 
-FOLDER, TABLE = "landmarks", "landmarks.csv"
+FOLDER, TABLE = "landmarks", CARRIED_TABLE
 SUFFIX = ".mrk.json"
 
 log = logging.getLogger("auricle")
@@ -62,7 +62,7 @@ def carry(
     pins = Pins.of(on_template(placed, host, called), host.surface)
     carried = {scan_id: pins.on(fitted(scan_id)) for scan_id in units}
     if files:
-        _write(files, carried)
+        _write(files, carried, units)
     return carried
 
 
@@ -77,15 +77,18 @@ def carried_files(out: Path, inputs: Sequence[Path]) -> FileSet:
 def write_carried(out: Path, files: FileSet | None, scans: Sequence[ScanResult]) -> None:
     carried = {scan.id: scan.landmarks for scan in scans if scan.landmarks}
     if files and carried:
-        _write(files, carried)
+        _write(files, carried, {scan.id: scan.unit for scan in scans})
     elif (out / WORK / "carry.sha256").is_file() and (out / TABLE).is_file():
         log.warning("%s and %s were carried by an earlier fit; `auricle carry` renews them", out / FOLDER, out / TABLE)
 
 
-def _write(files: FileSet, carried: Mapping[str, Landmarks]) -> None:
+def _write(files: FileSet, carried: Mapping[str, Landmarks], units: Mapping[str, str]) -> None:
     for scan_id, landmarks in carried.items():
         with files.adding(f"{FOLDER}/{scan_id}{SUFFIX}") as path:
             write_landmarks(path, landmarks)
+    if len({units[scan_id] for scan_id in carried}) > 1:  # or sizes could not be compared
+        log.warning("the scans are in different units, so %s is in mm", TABLE)
+        carried = {key: Transform.of(MM_PER_UNIT[units[key]]).apply(own) for key, own in carried.items()}
     with files.adding(TABLE) as path:
         write_landmark_table(path, carried)
 

@@ -37,7 +37,7 @@ def demo(out: str | Path, *, people: int = 6, workers: int | None = None, progre
         workers=workers,
         progress=progress,
     )
-    return Demo(fitted.model, fitted.scans, fitted.validation, studied)
+    return Demo(fitted.model, fitted.scans, fitted.validation, studied, statistics=fitted.statistics)
 
 
 def size_in_words(people: int) -> str:

@@ -19,14 +19,8 @@ class FileSet:
     def __init__(self, folder: str | Path, command: str, patterns: Sequence[str], record: str = "") -> None:
         self._folder = Path(folder)
         self._record = self._folder / WORK / f"{record or command.replace(' ', '-')}.sha256"
-        ours = set(self._record.read_text("utf-8", "replace").splitlines()) if self._record.is_file() else set()
-        self._earlier = sorted(path for pattern in patterns for path in self._folder.glob(pattern))
-        for path in self._earlier:
-            if not path.is_file() or _line(path, path.relative_to(self._folder).as_posix()) not in ours:
-                raise InputError(
-                    f"{path} was not written by `auricle {command}`, or was changed since; "
-                    "move it or choose another folder"
-                )
+        self._command, self._patterns = command, patterns
+        self._earlier()
         try:
             self._record.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -34,20 +28,31 @@ class FileSet:
         self._started = False
 
     def holds(self, path: Path) -> bool:
-        return path.resolve() in {each.resolve() for each in self._earlier}
+        return path.resolve() in {each.resolve() for each in self._earlier()}
 
     @contextmanager
     def adding(self, name: str) -> Iterator[Path]:
         """Yield a path to write to. The file is recorded before it appears, so a killed run leaves no stranger."""
         if not self._started:
-            for path in self._earlier:
-                path.unlink(missing_ok=True)
+            for path in self._earlier():  # looked at again, since the work in between may have taken hours
+                path.unlink()
             self._record.write_text("")
             self._started = True
         with atomic(self._folder / name) as temporary:
             yield temporary
             with self._record.open("a", encoding="utf-8") as record:
                 record.write(_line(temporary, name) + "\n")
+
+    def _earlier(self) -> list[Path]:
+        ours = set(self._record.read_text("utf-8", "replace").splitlines()) if self._record.is_file() else set()
+        found = sorted({path for pattern in self._patterns for path in self._folder.glob(pattern)})
+        for path in found:
+            if not path.is_file() or _line(path, path.relative_to(self._folder).as_posix()) not in ours:
+                raise InputError(
+                    f"{path} was not written by `auricle {self._command}`, or was changed since; "
+                    "move it or choose another folder"
+                )
+        return found
 
 
 def _line(path: Path, name: str) -> str:

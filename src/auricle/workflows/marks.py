@@ -53,7 +53,7 @@ def files_of(given: GivenLandmarks | None) -> list[Path]:
 def named_as(specimens: Specimens, model: Landmarks) -> Specimens:
     """In the order of a model's landmarks: by name, or by position where either set is only numbered."""
     names = next(iter(specimens.values())).names
-    if _numbered(names) or _numbered(model.names):
+    if not set(names) <= set(model.names) and (_numbered(names) or _numbered(model.names)):
         if len(names) != len(model.names):
             raise InputError(f"the model has {len(model.names)} landmarks, and these scans have {len(names)}")
         return {name: model.with_points(each.points) for name, each in specimens.items()}

@@ -7,6 +7,7 @@ from auricle.core import InputError
 from auricle.io.meshes import write_surface
 from auricle.io.tables import read_table
 from auricle.model.results import ScanResult, write_scans
+from auricle.model.statistics import STATISTICS_FILE
 from auricle.workflows.inputs import Entry
 from auricle.workflows.sources import Shape
 from auricle.workflows.statistics import STATISTICS_OUTPUTS
@@ -23,7 +24,6 @@ OUTPUTS = (
     "validation.csv",
     "transforms.csv",
     "report.html",
-    *STATISTICS_OUTPUTS,
 )
 
 
@@ -36,16 +36,20 @@ def claim_folder(out: str | Path | None, command: str, entries: Sequence[Entry],
         return None
     folder = Path(out)
     work, resolved = folder / WORK / command, folder.resolve()
+    statistics = STATISTICS_OUTPUTS if command == "fit" else ()
+    names = (*OUTPUTS, *statistics)
     for entry in entries:
         if isinstance(path := entry.source.place, Path):
             # The search skips a sub-folder that holds results, so the next run would lose the scans below it.
             holders = path.resolve().parents[: max(1, entry.id.count("/"))]
-            if resolved in holders or _is_output(path, resolved):
+            if resolved in holders or _is_output(path, resolved, names):
                 raise InputError(f"{path} is a scan, and lies where the results would go; choose another output folder")
     for given in inputs:
-        if isinstance(given, str | Path) and _is_output(Path(given), resolved):
+        if isinstance(given, str | Path) and _is_output(Path(given), resolved, names):
             raise InputError(f"{given} is an input, and the results would replace it; give a copy from elsewhere")
-    if not work.is_dir() and (taken := [name for name in OUTPUTS if (folder / name).exists()]):
+    # A model's folder may have no statistics, and then those names are the user's.
+    foreign = names if not work.is_dir() else () if (folder / STATISTICS_FILE).is_file() else statistics
+    if taken := [name for name in foreign if (folder / name).exists()]:
         raise InputError(f"{folder} holds a {taken[0]} that `auricle {command}` did not write; choose another folder")
     try:
         work.mkdir(parents=True, exist_ok=True)
@@ -54,8 +58,8 @@ def claim_folder(out: str | Path | None, command: str, entries: Sequence[Entry],
     return work
 
 
-def _is_output(path: Path, folder: Path) -> bool:
-    return any(path.resolve().is_relative_to(folder / name) for name in OUTPUTS)
+def _is_output(path: Path, folder: Path, names: Sequence[str]) -> bool:
+    return any(path.resolve().is_relative_to(folder / name) for name in names)
 
 
 def write_results(folder: Path, entries: Sequence[Entry], scans: Sequence[ScanResult], mode_count: int) -> None:

@@ -1,24 +1,22 @@
 """New shapes from a model: along one mode, or at random. Surfaces are in mm, in the template's frame."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from auricle.batch.runner import Progress
 from auricle.core import InputError, Landmarks
-from auricle.io.archives import from_arrays, read_arrays
 from auricle.io.landmarks import write_landmark_table
 from auricle.io.meshes import require_mesh_name, write_surface
 from auricle.io.tables import write_table
-from auricle.lddmm.space import MarkedSpace, MomentumSpace
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.outputs import OUTPUTS
+from auricle.workflows.statistics import STATISTICS_OUTPUTS
 
 Model = ShapeModel[Any] | str | Path
 
 SCORES, SAMPLES = "scores.csv", "samples.csv"
-OF_A_MODEL = (*OUTPUTS, "procrustes.csv", "landmarks.csv")
+OF_A_MODEL = (*OUTPUTS, *STATISTICS_OUTPUTS, "procrustes.csv", "landmarks.csv")
 
 
 def shape(model: Model, out: str | Path | None = None, *, mode: int, sd: float) -> Any:
@@ -49,7 +47,8 @@ def sample(
     model = opened(model)
     morphs = model.sample(count, seed)
     if out is not None:
-        files = FileSet(out, "sample", ("sample[0-9]*.ply", SAMPLES, SCORES))
+        shapes = SAMPLES if isinstance(model.template, Landmarks) else "sample[0-9]*.ply"
+        files = FileSet(out, "sample", (shapes, SCORES))
         _write_samples(files, model, count, seed, progress or (lambda stage, done, total: None))
     return morphs
 
@@ -75,15 +74,7 @@ def _write_samples(files: FileSet, model: ShapeModel[Any], count: int, seed: int
 
 
 def opened(model: Model) -> ShapeModel[Any]:
-    """With the landmarks of an LDDMM model's template, if its file has any."""
-    if isinstance(model, ShapeModel):
-        return model
-    loaded = ShapeModel.load(model)
-    if type(loaded.representation) is MomentumSpace:
-        arrays = read_arrays(Path(model) / MODEL_FILE if Path(model).is_dir() else model)
-        if "landmarks.points" in arrays:
-            return replace(loaded, representation=from_arrays(MarkedSpace, arrays))
-    return loaded
+    return model if isinstance(model, ShapeModel) else ShapeModel.load(model)
 
 
 def _require_not_of_a_model(out: Path, model: Model) -> None:

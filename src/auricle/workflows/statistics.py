@@ -80,6 +80,7 @@ def analyse(
 def write_statistics(folder: str | Path, model: ShapeModel[Any], statistics: Statistics) -> None:
     """Write `STATISTICS_OUTPUTS`, in place of those of an earlier run."""
     folder = Path(folder)
+    statistics.save(folder / STATISTICS_FILE)  # first, since it marks the other names as ours
     _remove_earlier(folder)
     write_table(folder / "tests.csv", [entry.name for entry in fields(Finding)], map(astuple, statistics.tests))
     if statistics.maps:
@@ -88,12 +89,11 @@ def write_statistics(folder: str | Path, model: ShapeModel[Any], statistics: Sta
         rows = zip(statistics.ids, clustering.labels.tolist(), clustering.distances.tolist(), strict=True)
         write_table(folder / "clusters.csv", ("id", "cluster", "distance"), rows)
         _write_clusters(folder / "clusters", model, statistics)
-    statistics.save(folder / STATISTICS_FILE)
 
 
 def _remove_earlier(folder: Path) -> None:
     """Anything else that the user keeps in clusters/ stays."""
-    for path in (folder / name for name in STATISTICS_OUTPUTS):
+    for path in (folder / name for name in STATISTICS_OUTPUTS if name != STATISTICS_FILE):
         if not path.is_dir():
             path.unlink(missing_ok=True)
             continue

@@ -63,7 +63,9 @@ class Wearer:
 
 def ear_space(model: ShapeModel[Morph]) -> MomentumSpace:
     if not isinstance(model.representation, MomentumSpace) or not model.placement.mirror:
-        raise InputError("only an LDDMM model of ears can be put on a head; fit it without --no-mirror")
+        raise InputError(
+            "only an LDDMM model of ears can be put on a head; fit it with --method lddmm, and without --no-mirror"
+        )
     return model.representation
 
 
