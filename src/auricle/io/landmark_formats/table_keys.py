@@ -32,7 +32,7 @@ def long_keys(titled: list[Column]) -> tuple[Cells, Cells]:
     """The specimen and the landmark of each row. Without the first there is one specimen."""
     columns = _plain(titled)
     landmarks = next((cells for title, cells in columns if LANDMARK.fullmatch(title)), None)
-    candidates: list[Cells] = [_filled_down(cells) for cells in _specimen_columns(columns) if any(cells)]
+    candidates: list[Sequence[str]] = [_filled_down(cells) for cells in _specimen_columns(columns) if any(cells)]
     candidates = [cells for cells in candidates if not _distinct(cells)]
     if landmarks is not None:
         if not candidates and not _distinct(landmarks):
