@@ -22,7 +22,8 @@ from auricle.report.shape_report import write_report
 from auricle.stats.validation import Validation, validate
 from auricle.workflows.carry import carried_files, write_carried
 from auricle.workflows.inputs import Entry, Scans, list_entries
-from auricle.workflows.marks import GivenLandmarks, files_of, mark, named_as, specimens_of
+from auricle.workflows.marking import mark
+from auricle.workflows.marks import GivenLandmarks, files_of, named_as, specimens_of
 from auricle.workflows.outputs import claim_folder, write_results
 from auricle.workflows.scan_fit import (
     Fitted,

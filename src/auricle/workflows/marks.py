@@ -2,14 +2,11 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from auricle.batch.runner import Batch, Failure
 from auricle.core import Floats, InputError, Landmarks, Surface, Transform
-from auricle.correspondence.spline import require_spread
 from auricle.io.landmarks import landmark_files, read_landmarks
 from auricle.io.scans import Paths, Scan
 from auricle.io.units import MM_PER_UNIT
@@ -17,8 +14,6 @@ from auricle.lddmm.matching import MatchOptions
 from auricle.mesh.parts import diagonal
 from auricle.mesh.places import nearest
 from auricle.workflows.inputs import Marks, first_few
-from auricle.workflows.screening import Screened
-from auricle.workflows.sources import Source
 
 GivenLandmarks = Paths | Mapping[str, Landmarks]
 Specimens = Mapping[str, Landmarks]
@@ -67,42 +62,6 @@ def named_as(specimens: Specimens, model: Landmarks) -> Specimens:
     return {name: model.with_points(np.vstack([each.points, gap])[rows]) for name, each in specimens.items()}
 
 
-def mark(scans: Screened, specimens: Specimens, batch: Batch, needed: bool, template_id: str | None = None) -> Screened:
-    """Give each entry its landmarks. Where they are `needed`, a scan without good ones fails; else it is doubtful."""
-    ids = [entry.id for entry in scans.entries]
-    if not specimens.keys() & {*ids, None if needed else template_id}:
-        raise InputError(
-            f"no landmarks have the id of a scan: they have ids such as {next(iter(specimens))!r}, "
-            f"and the scans such as {ids[0]!r}"
-        )
-    if unknown := [name for name in specimens if name not in {*ids, template_id}]:
-        log.warning("these ids have landmarks but name no scan: %s", first_few(unknown))
-    usable = [entry for entry in scans.entries if entry.id in scans.sizes]
-    having = [entry for entry in usable if entry.id in specimens]
-    calls = [(entry.source, specimens[entry.id], needed) for entry in having]
-    checks = batch.map("Checking landmarks", _check, calls) if calls else []
-    found = dict(zip((entry.id for entry in having), checks, strict=True))
-    marks, faults = {}, {}
-    for entry in usable:
-        check = found.get(entry.id, Failure("it has no landmarks") if needed else Marks())
-        if isinstance(check, Failure) and needed:
-            log.warning("%s: %s", entry.id, check.reason)
-            faults[entry.id] = check.reason
-            continue
-        marks[entry.id] = (
-            Marks(doubts=(f"{check.reason}; fitted without them",)) if isinstance(check, Failure) else check
-        )
-        for text in marks[entry.id].doubts:
-            log.warning("%s: %s", entry.id, text)
-    if turned := [name for name, each in marks.items() if each.remarks]:
-        log.warning("these have landmarks in Slicer's other frame (RAS against LPS), now turned: %s", first_few(turned))
-    return Screened(
-        [replace(entry, marks=marks.get(entry.id, Marks())) for entry in scans.entries],
-        {name: size for name, size in scans.sizes.items() if name not in faults},
-        scans.faults | faults,
-    )
-
-
 def reach_on(surface: Surface) -> float:
     """How far from this surface a landmark may lie, in mm."""
     return REACH * MatchOptions().sized_for(diagonal(surface)).width
@@ -142,13 +101,6 @@ def on_template(landmarks: Landmarks, scan: Scan, name: str) -> Landmarks:
         log.warning("%s: %s", name, text)
     assert marks.landmarks is not None
     return marks.landmarks
-
-
-def _check(source: Source, landmarks: Landmarks, for_spline: bool) -> Marks:
-    marks = on_scan(landmarks, source.read())
-    if for_spline and marks.landmarks:
-        require_spread(marks.landmarks, "its")
-    return marks
 
 
 def _gaps(landmarks: Landmarks, surface: Surface) -> Floats:

@@ -25,7 +25,8 @@ from auricle.model.shape_model import ShapeModel
 from auricle.model.vertex_space import VertexSpace
 from auricle.workflows.inputs import Entry, first_few
 from auricle.workflows.laying import lay
-from auricle.workflows.marks import Specimens, mark, reach_on
+from auricle.workflows.marking import mark
+from auricle.workflows.marks import Specimens, reach_on
 from auricle.workflows.screening import Screened, screen
 from auricle.workflows.sources import Source
 
