@@ -20,7 +20,7 @@ class Landmarks:
         points = np.array(self.points, dtype=float)
         if points.shape[1:] not in ((2,), (3,)) or not len(points):
             raise InputError(f"landmarks must be an (n, 2) or (n, 3) array, not {points.shape}")
-        names = tuple(self.names) or tuple(str(number + 1) for number in range(len(points)))
+        names = tuple(self.names) or _counting(len(points))
         if len(names) != len(points) or len(set(names)) < len(names):
             raise InputError(f"{len(points)} landmarks need as many different names")
         if np.isinf(points).any():
@@ -40,5 +40,14 @@ class Landmarks:
     def missing(self) -> NDArray[np.bool_]:
         return np.isnan(self.points[:, 0])
 
+    @property
+    def numbered(self) -> bool:
+        """Whether the names only count, and so may be matched by position."""
+        return self.names == _counting(len(self.names))
+
     def with_points(self, points: ArrayLike) -> "Landmarks":
         return Landmarks(np.asarray(points), self.names)
+
+
+def _counting(count: int) -> tuple[str, ...]:
+    return tuple(str(number + 1) for number in range(count))

@@ -78,7 +78,7 @@ def require_spread(landmarks: Landmarks, whose: str = "the") -> None:
 def _shared(source: Landmarks | ArrayLike, target: Landmarks | ArrayLike) -> tuple[Landmarks, Landmarks]:
     """The landmarks that are placed in both, in the same order and under the same names."""
     first, second = (each if isinstance(each, Landmarks) else Landmarks(np.asarray(each)) for each in (source, target))
-    named = [each.names for each in (first, second) if each.names != Landmarks(each.points).names]
+    named = [each.names for each in (first, second) if not each.numbered]
     if len(named) < 2 and len(first.names) != len(second.names):
         raise InputError(f"the source has {len(first.names)} landmarks and the target {len(second.names)}")
     names, others = (named or [first.names])[0], (named or [first.names])[-1]

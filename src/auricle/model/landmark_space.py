@@ -73,8 +73,7 @@ def points_like(template: Landmarks, shape: Landmarks) -> Floats:
     rows = {name: row for row, name in enumerate(shape.names)}
     if not (absent := [name for name in template.names if name not in rows]):
         return shape.points[[rows[name] for name in template.names]]
-    numbered = Landmarks(template.points).names
-    if len(rows) == len(numbered) and numbered in (shape.names, template.names):
+    if len(rows) == len(template.names) and (shape.numbered or template.numbered):
         return shape.points
     raise InputError(f"there is no landmark named {absent[0]!r}; give one that is missing as NaN")
 

@@ -61,7 +61,7 @@ def write_scans(folder: Path, scans: Sequence[ScanResult], mode_count: int) -> N
         values = vars(scan) | (vars(scan.quality) if scan.quality else {}) | {"remarks": "; ".join(scan.remarks)}
         rows.append(readable([values.get(name) for name in own] + [scan.groups.get(name) for name in groups]))
     write_table(folder / "scans.csv", own + [f"table {name}" if name in own else name for name in groups], rows)
-    write_scores(folder, {scan.id: scan.scores for scan in scans if scan.scores is not None}, mode_count)
+    write_scores(folder / "scores.csv", {scan.id: scan.scores for scan in scans if scan.scores is not None}, mode_count)
     write_table(
         folder / "transforms.csv",
         ["id", *(f"m{row}{column}" for row in "123" for column in "1234")],
@@ -69,9 +69,9 @@ def write_scans(folder: Path, scans: Sequence[ScanResult], mode_count: int) -> N
     )
 
 
-def write_scores(folder: Path, scores: Mapping[str, Floats], mode_count: int) -> None:
+def write_scores(path: Path, scores: Mapping[str, Floats], mode_count: int) -> None:
     columns = ["id", *(f"pc{number + 1}" for number in range(mode_count))]
-    write_table(folder / "scores.csv", columns, ([name, *own.tolist()] for name, own in scores.items()))
+    write_table(path, columns, ([name, *own.tolist()] for name, own in scores.items()))
 
 
 def readable(values: Sequence[object]) -> list[object]:

@@ -53,7 +53,7 @@ def simulate_hrtf(
     band = Band.of(frequencies, max_frequency, sampling_rate)
     files = None if out is None else HrtfFiles(Path(out))
     if files:
-        files.require_free([Path(each) for each in (head, directions) if isinstance(each, str | Path)])
+        files.require_free(head, directions)
     wanted = read_wanted(directions)
     prepared = prepare_head(
         head, unit=unit, left=left, right=right, remesh=remesh, max_frequency=band.mesh_frequency, refinement=refinement

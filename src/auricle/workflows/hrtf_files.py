@@ -1,6 +1,5 @@
 """The files beside a SOFA file that is being made."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +24,9 @@ class HrtfFiles:
     def work(self) -> Path:
         return self.sofa.with_name(f".{self.sofa.name}.work")
 
-    def require_free(self, inputs: Sequence[Path]) -> None:
+    def require_free(self, *given: object) -> None:
+        """`given` is what the command reads, of which only files can be overwritten."""
+        inputs = [Path(each) for each in given if isinstance(each, str | Path)]
         for path in (self.sofa, self.picture):
             if path.is_dir():
                 raise InputError(f"{path} is a folder; choose another output file")

@@ -87,7 +87,7 @@ def _write_specimens(
     )
     write_table(folder / "scans.csv", [*COLUMNS, *(f"table {n}" if n in COLUMNS else n for n in groups)], rows)
     scores = {each.id: each.scores for each in specimens if each.scores is not None}
-    write_scores(folder, scores, model.mode_count)
+    write_scores(folder / "scores.csv", scores, model.mode_count)
     write_landmark_table(
         folder / "procrustes.csv", dict(zip(scores, map(model.template.with_points, aligned), strict=True))
     )

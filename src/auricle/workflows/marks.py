@@ -47,8 +47,9 @@ def files_of(given: GivenLandmarks | None) -> list[Path]:
 
 def named_as(specimens: Specimens, model: Landmarks) -> Specimens:
     """In the order of a model's landmarks: by name, or by position where either set is only numbered."""
-    names = next(iter(specimens.values())).names
-    if not set(names) <= set(model.names) and (_numbered(names) or _numbered(model.names)):
+    first = next(iter(specimens.values()))
+    names = first.names
+    if not set(names) <= set(model.names) and (first.numbered or model.numbered):
         if len(names) != len(model.names):
             raise InputError(f"the model has {len(model.names)} landmarks, and these scans have {len(names)}")
         return {name: model.with_points(each.points) for name, each in specimens.items()}
@@ -115,7 +116,3 @@ def _hint(landmarks: Landmarks, scan: Scan, reach: float) -> str:
                 ways += ["in Slicer's other frame (RAS against LPS)"] * (frame is OTHER_FRAME)
                 return f"; they would fit {', and '.join(ways)}" if ways else ""
     return ""
-
-
-def _numbered(names: tuple[str, ...]) -> bool:
-    return names == tuple(str(number + 1) for number in range(len(names)))

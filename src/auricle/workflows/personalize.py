@@ -56,8 +56,7 @@ def personalize(
     entries = _entries(ears, unit)
     files = None if out is None else HrtfFiles(Path(out))
     if files:
-        inputs = (head, directions, *(entry.source.place for entry in entries))
-        files.require_free([Path(each) for each in inputs if isinstance(each, str | Path)])
+        files.require_free(head, directions, *(entry.source.place for entry in entries))
     model = opened(model)
     space = ear_space(model)
 

@@ -7,7 +7,7 @@ from auricle.batch.runner import Progress
 from auricle.core import InputError, Landmarks
 from auricle.io.landmarks import write_landmark_table
 from auricle.io.meshes import require_mesh_name, write_surface
-from auricle.io.tables import write_table
+from auricle.model.results import write_scores
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.outputs import OUTPUTS
@@ -54,7 +54,7 @@ def sample(
 
 
 def _write_samples(files: FileSet, model: ShapeModel[Any], count: int, seed: int, progress: Progress) -> None:
-    rows, specimens, digits = [], {}, max(3, len(str(count)))
+    rows, specimens, digits = {}, {}, max(3, len(str(count)))
     progress("Sampling", 0, count)
     for number, scores in enumerate(model.pca.draw_scores(count, seed), 1):
         name = f"sample{number:0{digits}d}"
@@ -64,13 +64,13 @@ def _write_samples(files: FileSet, model: ShapeModel[Any], count: int, seed: int
         else:
             with files.adding(f"{name}.ply") as path:
                 write_surface(path, drawn.surface)
-        rows.append([name, *scores.tolist()])
+        rows[name] = scores
         progress("Sampling", number, count)
     if specimens:
         with files.adding(SAMPLES) as path:
             write_landmark_table(path, specimens)
     with files.adding(SCORES) as path:
-        write_table(path, ["id", *(f"pc{number + 1}" for number in range(model.mode_count))], rows)
+        write_scores(path, rows, model.mode_count)
 
 
 def opened(model: Model) -> ShapeModel[Any]:
