@@ -3,6 +3,7 @@
 from auricle.core.arrays import Complexes, Floats, Ints, read_only, summed_by
 from auricle.core.errors import AuricleError, InputError
 from auricle.core.landmarks import Landmarks
+from auricle.core.outline import Outline
 from auricle.core.surface import Surface
 from auricle.core.transform import SpatialMap, Transform
 
@@ -13,6 +14,7 @@ __all__ = [
     "InputError",
     "Ints",
     "Landmarks",
+    "Outline",
     "SpatialMap",
     "Surface",
     "Transform",

@@ -1,0 +1,1 @@
+"""Shapes as coefficients, with no landmarks: Fourier and Zernike, in the plane and in space."""
