@@ -4,12 +4,23 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from auricle.align.cells import oriented
-from auricle.core import Ints, Surface
+from auricle.core import Floats, Ints, Surface, Transform
+from auricle.impressions.summary import ShownScan
 from auricle.kernels.spread import spread
 from auricle.mesh.measures import vertex_normals
 from auricle.mesh.topology import boundary_edges
 
 AREA_PER_VERTEX = 1.7  # in squared spacings, as farthest-point sampling leaves them
+SCAN_VERTICES, CLOUD_POINTS = 2500, 6000
+
+
+def shown_scan(scan_id: str, reason: str, shape: Surface | Floats, transform: Transform | None = None) -> ShownScan:
+    """A whole mesh or cloud, in mm, as a survey's summary keeps it. `transform` leads to the reference, if known."""
+    if isinstance(shape, Surface):
+        light = lightened(transform.apply(shape) if transform else shape, SCAN_VERTICES)
+        return ShownScan(scan_id, reason, transform is not None, light.vertices, light.faces)
+    points = np.random.default_rng(0).permutation(shape)[:CLOUD_POINTS]
+    return ShownScan(scan_id, reason, transform is not None, transform.apply(points) if transform else points, None)
 
 
 def lightened(surface: Surface, vertex_count: int) -> Surface:
