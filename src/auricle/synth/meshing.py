@@ -4,6 +4,7 @@ import igl
 import numpy as np
 
 from auricle.core import Floats, Ints, Surface
+from auricle.mesh.level_set import level_surface
 from auricle.synth.clay import Clay
 from auricle.synth.edges import rim_edges, with_delaunay_flips, without_short_edges
 
@@ -40,11 +41,7 @@ def _from_axis(points: Floats, centre: Floats) -> Floats:
 
 
 def contour(clay: Clay) -> Surface:
-    nx, ny, nz = clay.distance.shape
-    nodes = np.indices((nx, ny, nz), dtype=float).reshape(3, -1).T
-    # libigl counts its first axis fastest, and NumPy its last.
-    vertices, faces, _ = igl.marching_cubes(clay.distance.ravel().astype(float), nodes, nz, ny, nx, 0.0)
-    return Surface(clay.corner + clay.spacing * vertices, faces).flipped()
+    return level_surface(-clay.distance, clay.corner, clay.spacing, 0.0)
 
 
 def _relaxed(skin: Surface, rim: Ints, next_on_rim: Ints) -> Floats:
