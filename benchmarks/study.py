@@ -74,7 +74,7 @@ def torso(study: Study) -> None:
     wearer = wearing_template(auricle.ShapeModel.load(folder), None)
     # A graded mesh has four edges a wavelength.
     mesh = meshed(wearer, auricle.Transform(), FULL_HZ * FULL_EDGES_PER_WAVELENGTH / 4, 1)
-    full = plan([mesh] * 9, Band(np.arange(100.0, FULL_HZ + 1, 100), FULL_HZ, 96_000), CORES, alike=True)
+    full = plan([mesh] * 9, Band(np.arange(100.0, FULL_HZ + 1, 100), FULL_HZ, 96_000), Batch(CORES), alike=True)
     print(f"  forecast for nine shapes: {full.triangles[0]:,} triangles, {full.solves} solves,", end=" ")
     print(f"{full.seconds / 3600:.1f} h, {full.bytes / 1e9:.1f} GB")
 

@@ -1,5 +1,6 @@
 """Tasks for the batch tests, in a module that worker processes can import."""
 
+import errno
 import os
 import signal
 import time
@@ -48,11 +49,27 @@ def act(action) -> Answer:
             raise KeyError("oops")
         case "quit":
             raise SystemExit(3)
+        case "full" | "full, reworded":
+            fail_with(OSError(errno.ENOSPC, "No space left on device"), reworded=action != "full")
         case "exit":
             os._exit(1)
         case "kill":
             os.kill(os.getpid(), signal.SIGKILL)
     return echo(action)
+
+
+def fail_with(cause, reworded) -> Answer:
+    try:
+        raise cause
+    except Exception:
+        if reworded:
+            raise InputError("it cannot be used") from None
+        raise
+
+
+def grow(items):
+    items.append(None)
+    return len(items)
 
 
 def read(path) -> Answer:

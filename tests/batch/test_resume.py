@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from batch_tasks import act, echo, overwrite_then_read, read, strided
 
-from auricle.batch import keys, runner
+from auricle.batch import keys
 from auricle.batch.dispatch import CRASH
 from auricle.batch.keys import CallKeys
 from auricle.batch.runner import Batch
+from auricle.batch.workers import LocalWorkers
 from auricle.core import Surface
 
 
@@ -31,7 +32,7 @@ def run(store, task, *calls, workers=1):
 
 def test_stored_calls_start_no_workers(store, monkeypatch):
     first = run(store, echo, (1,), (2,))
-    monkeypatch.setattr(runner, "LocalWorkers", lambda count: pytest.fail("workers were started"))
+    monkeypatch.setattr(LocalWorkers, "submit", lambda *_: pytest.fail("workers were started"))
     assert run(store, echo, (2,), (1,), workers=2) == first[::-1]
 
 

@@ -1,16 +1,16 @@
+import errno
 import os
-from concurrent.futures import ThreadPoolExecutor
 from multiprocessing import active_children
 
 import loky
 import numba
 import pytest
-from batch_tasks import Threads, act, count_threads, echo
+from batch_tasks import Threads, act, count_threads, echo, fail_with, grow
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from auricle.batch.dispatch import CRASH, Dispatcher
+from auricle.batch.dispatch import CRASH
 from auricle.batch.runner import Batch, Failure
-from auricle.core import InputError
+from auricle.core import AuricleError, InputError
 
 CORES = loky.cpu_count()
 ALL_THREADS = min(CORES, numba.config.NUMBA_NUM_THREADS)
@@ -38,7 +38,12 @@ def test_results_come_in_order_from_workers_that_are_kept(pool):
 def test_an_exception_fails_alone(pool, serial):
     batch = Batch(workers=1) if serial else pool
     results = batch.map("", act, [("refuse",), ("a",), ("bug",), ("quit",)])
-    assert texts(results) == [Failure("no ear here"), "a", Failure("KeyError: 'oops'"), Failure("SystemExit: 3")]
+    assert texts(results) == [
+        Failure("no ear here"),
+        "a",
+        Failure("KeyError: 'oops'", False),
+        Failure("SystemExit: 3", False),
+    ]
 
 
 def test_a_crash_fails_alone(pool):
@@ -86,18 +91,63 @@ def test_progress_counts_stored_and_failed_calls(tmp_path):
     assert seen == [*fresh, *resumed, ("empty", 0, 0)]
 
 
-def test_only_a_window_of_calls_is_submitted():
-    submitted = []
+def test_a_stream_takes_calls_only_as_it_needs_them(pool):
+    taken = []
 
-    class Counting(ThreadPoolExecutor):
-        def submit(self, job):
-            submitted.append(job)
-            return super().submit(job)
+    def calls():
+        for number in range(500):
+            taken.append(number)
+            yield (number,)
 
-    dispatcher = Dispatcher(Counting, window=3)
-    ahead = [len(submitted) - done for done, _ in enumerate(dispatcher.run(dict.fromkeys(range(50), dict)))]
-    dispatcher.stop(abandon_jobs=False)
-    assert (len(ahead), max(ahead)) == (50, 3)
+    found, ahead = {}, []
+    for number, result in pool.stream("", echo, calls(), 500, group=5):
+        ahead.append(len(taken) - len(found))
+        found[number] = result.text
+    assert found == {number: str(number) for number in range(500)}
+    assert max(ahead) == 2 * min(CORES, 2) * 5
+
+
+def test_an_argument_that_a_group_shares_travels_once(pool):
+    shared = []
+    lengths = dict(pool.stream("", grow, [(shared,)] * 40, 40, group=4))
+    assert [lengths[number] for number in range(40)] == [1, 2, 3, 4] * 10
+
+
+def test_in_a_stream_a_crash_fails_alone_even_with_one_worker():
+    actions, seen = [*"abcde", "exit", *"fghijk", "refuse"], []
+    with Batch(1, progress=lambda *report: seen.append(report)) as batch:
+        found = sorted(batch.stream("Acting", act, ((action,) for action in actions), 13, group=4))
+    assert texts(result for _, result in found) == [*"abcde", CRASH, *"fghijk", Failure("no ear here")]
+    assert seen == [("Acting", done, 13) for done in range(14)]
+
+
+def test_workers_that_cannot_start_are_not_blamed_on_the_calls(monkeypatch):
+    monkeypatch.setattr("auricle.batch.workers._prepare", lambda *_: os._exit(1))
+    with pytest.raises(AuricleError, match="die before they are given any work"), Batch(1) as batch:
+        list(batch.stream("", echo, [()], 1))
+
+
+@pytest.mark.parametrize(
+    ("cause", "reworded", "lasting"),
+    [
+        (ValueError("bad header"), True, True),
+        (OSError("not an image"), True, True),
+        (OSError(errno.EIO, "Input/output error"), True, False),
+        (MemoryError(), True, False),
+        (MemoryError(), False, False),
+    ],
+)
+def test_only_a_fault_of_the_input_lasts(cause, reworded, lasting):
+    (failure,) = Batch(1).map("", fail_with, [(cause, reworded)])
+    assert failure == Failure("it cannot be used" if reworded else "there is not enough memory", lasting)
+
+
+@pytest.mark.parametrize("reworded", [True, False])
+def test_a_full_disk_ends_the_run_and_keeps_what_was_done(tmp_path, reworded):
+    with pytest.raises(OSError, match="No space left"), Batch(1, tmp_path) as batch:
+        batch.map("", echo, [()])
+        batch.map("", act, [("full, reworded" if reworded else "full",)])
+    assert len(list(tmp_path.iterdir())) == 1
 
 
 def test_wrong_use_is_refused():

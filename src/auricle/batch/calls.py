@@ -1,34 +1,51 @@
-"""Making one call, in whichever process, on a set number of threads."""
+"""Making calls, in whichever process, on a set number of threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which can be limited only once it is loaded.
 from threadpoolctl import threadpool_limits
 
+from auricle.batch.causes import causes, full_disk
 from auricle.core import AuricleError
-from auricle.io.archives import Arrays, to_arrays
 from auricle.kernels.compiled import numba_threads
+
+Task = Callable[..., Any]
+Call = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
 class Failure:
-    """Stands in for the result of a call that failed."""
+    """Stands in for the result of a call that failed.
+
+    It is `lasting` if the input itself is at fault. After a crash, a bug, a lack of memory or a file that the system
+    would not hand over, the same call may succeed another time.
+    """
 
     reason: str
+    lasting: bool = True
 
 
-Outcome = Arrays | Failure
-
-
-def attempt(task: Callable[..., Any], call: tuple[Any, ...], threads: int) -> Outcome:
-    """The result in the form in which it is stored, so that a fresh one cannot differ from a resumed one."""
+def attempt(task: Task, calls: Iterable[Call], threads: int) -> list[Any]:
+    """Each call's result or Failure."""
     # Numba comes first: starting its threads resets OpenMP's limit.
     with numba_threads(threads), threadpool_limits(1):
-        try:
-            return to_arrays(task(*call))
-        except AuricleError as error:
-            return Failure(str(error))
-        except (Exception, SystemExit) as error:
-            return Failure(f"{type(error).__name__}: {error}")
+        return [_outcome(task, call) for call in calls]
+
+
+def _outcome(task: Task, call: Call) -> Any:
+    try:
+        return task(*call)
+    except (Exception, SystemExit) as error:
+        if full := full_disk(error):  # every other call would fail too, so the run ends
+            raise full from None
+        if isinstance(error, AuricleError):
+            return Failure(str(error), lasting=not any(map(_is_from_the_system, causes(error))))
+        reason = "there is not enough memory" if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}"
+        return Failure(reason, lasting=False)
+
+
+def _is_from_the_system(error: BaseException) -> bool:
+    """Some readers raise an OSError for damaged bytes, but with no error number."""
+    return isinstance(error, MemoryError) or (isinstance(error, OSError) and (error.errno or 0) > 0)

@@ -1,62 +1,80 @@
-"""Feeding calls to an Executor, and finding the one to blame when a worker dies."""
+"""Feeding groups of calls to workers, and finding the call to blame when a worker dies."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from itertools import islice
+from typing import Any, Protocol
 
-from auricle.batch.calls import Failure, Outcome
+from auricle.batch.calls import Failure
+from auricle.batch.groups import Group, Outcomes
+from auricle.core import AuricleError
 
-Job = Callable[[], Outcome]
-CRASH = Failure("the worker process crashed or ran out of memory")
+CRASH = Failure("the worker process crashed or ran out of memory", lasting=False)
+LOOK_EVERY_SECONDS = 1.0  # at a pool that gives no results, since it may have grown or gone
+
+
+class Pool(Protocol):
+    def window(self) -> int:
+        """How many groups to keep submitted just now: at least one."""
+
+    def submit(self, group: Group) -> Future[Any]: ...
+
+    def outcomes(self, done: Future[Any]) -> Outcomes:
+        """Raises BrokenExecutor if a worker's death took the group with it."""
+
+    def stop(self, *, abandon_jobs: bool) -> None: ...
 
 
 class Dispatcher:
-    """Keeps one Executor, made when first needed and made again after a crash."""
+    """Keeps one Pool, made when first needed and made again after a crash."""
 
-    def __init__(self, make_executor: Callable[[], Executor], window: int) -> None:
-        self._make_executor = make_executor
-        self._window = window
-        self._executor: Executor | None = None
+    def __init__(self, make_pool: Callable[[], Pool]) -> None:
+        self._make_pool = make_pool
+        self._pool: Pool | None = None
 
-    def run(self, jobs: Mapping[int, Job]) -> Iterator[tuple[int, Outcome]]:
-        """Each job's number and outcome, as they finish."""
-        waiting = deque(jobs)
-        while waiting:
-            suspects: list[int] = []
-            for number, outcome in self._run_until_crash(jobs, waiting):
-                if outcome is CRASH:
-                    suspects.append(number)
-                else:
-                    yield number, outcome
-            # One dead worker ends every call in flight. Run alone, each has all the memory and only itself to blame.
-            for number in suspects:
-                yield from self._run_until_crash(jobs, deque([number]))
+    def run(self, groups: Iterable[Group]) -> Iterator[tuple[int, Any]]:
+        """Each call's number and outcome, as they finish."""
+        waiting = iter(groups)
+        # One dead worker can end every group in flight.
+        while lost := (yield from self._run_until_crash(waiting)):
+            suspects = [group.only(number) for group in lost for number in group.numbers]
+            if len(suspects) > len(lost):
+                yield from self.run(suspects)
+            else:
+                for suspect in suspects:
+                    yield from self._run_alone(suspect)
 
     def stop(self, *, abandon_jobs: bool) -> None:
-        executor, self._executor = self._executor, None
-        if executor is not None:
-            executor.shutdown(cancel_futures=abandon_jobs)
+        pool, self._pool = self._pool, None
+        if pool is not None:
+            pool.stop(abandon_jobs=abandon_jobs)
 
-    def _run_until_crash(self, jobs: Mapping[int, Job], waiting: deque[int]) -> Iterator[tuple[int, Outcome]]:
-        executor = self._executor = self._executor or self._make_executor()
-        running: dict[Future[Outcome], int] = {}
-        crashed = False
-        while running or (waiting and not crashed):
-            while waiting and not crashed and len(running) < self._window:
-                number = waiting.popleft()
-                running[_submit(executor, jobs[number])] = number
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                lost = isinstance(future.exception(), BrokenExecutor)
-                crashed |= lost
-                yield running.pop(future), CRASH if lost else future.result()
-        if crashed:
+    def _run_alone(self, suspect: Group) -> Iterator[tuple[int, Any]]:
+        """The call has all the memory and, once a group of no calls has come back, only itself to blame."""
+        if (yield from self._run_until_crash(iter([suspect.only()]))):
+            raise AuricleError("worker processes die before they are given any work; memory may be short")
+        if (yield from self._run_until_crash(iter([suspect]))):
+            yield suspect.numbers[0], CRASH
+
+    def _run_until_crash(self, waiting: Iterator[Group]) -> Generator[tuple[int, Any], None, list[Group]]:
+        """Returns the groups that were lost."""
+        running: dict[Future[Any], Group] = {}
+        lost: list[Group] = []
+        pool = self._pool = self._pool or self._make_pool()
+        while True:
+            room = max(pool.window() - len(running), 0)
+            for group in islice(waiting, 0 if lost else room):
+                running[pool.submit(group)] = group
+            if not running:
+                break
+            for future in wait(running, LOOK_EVERY_SECONDS, FIRST_COMPLETED).done:
+                group = running.pop(future)
+                try:
+                    outcomes = pool.outcomes(future)
+                except BrokenExecutor:
+                    lost.append(group)
+                else:
+                    yield from outcomes
+        if lost:
             self.stop(abandon_jobs=True)
-
-
-def _submit(executor: Executor, job: Job) -> Future[Outcome]:
-    try:
-        return executor.submit(job)
-    except BrokenExecutor as error:  # a worker died since the last wait
-        refused: Future[Outcome] = Future()
-        refused.set_exception(error)
-        return refused
+        return lost

@@ -19,10 +19,13 @@ GROUP_FILES = {
 
 def workers_that_fit(wanted: int | None, bytes_each: float, job: str) -> int:
     """As many as are wanted, or as there are cores, if memory allows. `job` words the error when not even one fits."""
-    free = available_bytes()
+    return min(worker_count(wanted), calls_that_fit(available_bytes(), bytes_each, job))
+
+
+def calls_that_fit(free: float, bytes_each: float, job: str) -> int:
     if bytes_each > free:
         raise AuricleError(f"{job} needs about {bytes_each / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free")
-    return min(worker_count(wanted), int(free // bytes_each))
+    return int(free // max(bytes_each, 1))
 
 
 def available_bytes() -> int:

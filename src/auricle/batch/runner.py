@@ -1,21 +1,21 @@
 """The one layer through which long work runs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import is_dataclass
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Any, Self, TypeVar, get_type_hints
 
-import loky
-
-from auricle.batch.calls import Failure, Outcome, attempt
+from auricle.batch.calls import Call, Failure, Task, attempt
 from auricle.batch.dispatch import Dispatcher
+from auricle.batch.groups import grouped
 from auricle.batch.keys import CallKeys
+from auricle.batch.sites import site_for
 from auricle.batch.store import Store
-from auricle.batch.workers import LocalWorkers, worker_count
 from auricle.core import AuricleError
-from auricle.io.archives import from_arrays
+from auricle.io.archives import Arrays, from_arrays, to_arrays
 
 __all__ = ["Batch", "Failure", "Progress", "results_of"]
 
@@ -26,36 +26,41 @@ Result = TypeVar("Result")
 
 
 class Batch:
-    """Runs tasks on many cores, and resumes them. Use it in a `with` block.
+    """Runs tasks on many cores, or on the workers of a Dask `scheduler`, and resumes them. Use it in a `with` block.
 
-    `workers` is at most, and by default, the cores that this process may use. With 1, tasks run in this process on
-    one thread. Every finished call is kept in the folder `store`, if given; a block that ends without an exception
-    deletes the results there that it did not use.
+    `workers` is the most calls at a time; by default, one for each core that this process may use, or for each of the
+    cluster's threads. With 1 and no scheduler, `map` runs its tasks in this process on one thread. Every call that
+    `map` finishes is kept in the folder `store`, if given; a block that ends without an exception deletes the results
+    there that it did not use. A full disk or a lost cluster is no call's fault, and raises.
     """
 
-    def __init__(self, workers: int | None = None, store: Path | None = None, progress: Progress | None = None):
-        self._serial = workers == 1
-        self._cores: int = 1 if self._serial else loky.cpu_count()
-        self._workers = worker_count(workers)
+    def __init__(
+        self,
+        workers: int | None = None,
+        store: Path | None = None,
+        progress: Progress | None = None,
+        scheduler: str | None = None,
+    ):
+        self._site = site_for(workers, scheduler)
         self._store = None if store is None else Store(store)
         self._progress: Progress = progress or (lambda stage, done, total: None)
-        self._dispatcher = _dispatcher(self._workers)
+        self._dispatcher = Dispatcher(self._site.pool)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        self._dispatcher.stop(abandon_jobs=error_type is not None)
+        with closing(self._site):
+            self._dispatcher.stop(abandon_jobs=error_type is not None)
         if self._store and error_type is None:
             self._store.delete_unused()
 
-    def limit_workers(self, most: int) -> None:
-        """From now on, as when the next tasks turn out to need much memory."""
-        if most < self._workers:
-            self._dispatcher.stop(abandon_jobs=False)
-            self._workers, self._dispatcher = most, _dispatcher(most)
+    def fit_in_memory(self, bytes_each: float, job: str) -> int:
+        """From now on, make only as many calls at a time as fit, and say how many. `job` words the error if none do."""
+        self._dispatcher.stop(abandon_jobs=False)
+        return self._site.fit_in_memory(bytes_each, job)
 
-    def map(self, stage: str, task: Callable[..., Result], calls: Sequence[tuple[Any, ...]]) -> list[Result | Failure]:
+    def map(self, stage: str, task: Callable[..., Result], calls: Sequence[Call]) -> list[Result | Failure]:
         """`task(*call)` for each call, in order; a call that raises, or kills its worker, gives a Failure.
 
         `task` is a module-level function, annotated to return a dataclass that `auricle.io.archives` can store.
@@ -73,9 +78,10 @@ class Batch:
         if results:
             self._progress(stage, len(results), len(calls))
 
-        left = {number: call for number, call in enumerate(calls) if number not in results}
+        left = [(number, call) for number, call in enumerate(calls) if number not in results]
         # The last call left of many still goes to a worker: it may be the one that crashed the run before.
-        with self._running(task, left, here=self._serial or len(calls) == 1) as outcomes:
+        here = not left or self._site.keeps_in_process(len(calls))
+        with closing(self._run(partial(_as_stored, task), left, len(left), group=1, here=here)) as outcomes:
             for number, outcome in outcomes:
                 if isinstance(outcome, Failure):
                     results[number] = outcome
@@ -87,18 +93,31 @@ class Batch:
                 self._progress(stage, len(results), len(calls))
         return [results[number] for number in range(len(calls))]
 
-    @contextmanager
-    def _running(
-        self, task: Callable[..., Any], calls: Mapping[int, tuple[Any, ...]], here: bool
-    ) -> Iterator[Iterator[tuple[int, Outcome]]]:
-        """The calls' numbers and outcomes, as they finish. An exception in the block ends them all."""
-        threads = self._cores // min(self._workers, len(calls) or 1)
-        jobs = {number: partial(attempt, task, call, threads) for number, call in calls.items()}
+    def stream(
+        self, stage: str, task: Callable[..., Result], calls: Iterable[Call], total: int, group: int = 32
+    ) -> Iterator[tuple[int, Result | Failure]]:
+        """Each call's number, from 0, and its result or Failure, as they finish: for very many quick calls.
+
+        `calls`, about `total` of them, are taken as workers need them, up to `group` at a time, and nothing is kept.
+        Arguments and results need only be picklable. Calls never run in this process, so any of them may crash.
+        """
+        self._progress(stage, 0, total)
+        with closing(self._run(task, enumerate(calls), total, group, here=False)) as outcomes:
+            for done, numbered in enumerate(outcomes, 1):
+                self._progress(stage, done, total)
+                yield numbered
+
+    def _run(
+        self, task: Task, calls: Iterable[tuple[int, Call]], total: int, group: int, here: bool
+    ) -> Generator[tuple[int, Any], None, None]:
+        """The calls' numbers and outcomes, as they finish. Closing it early ends them all."""
+        threads = self._site.threads_each(total)
         if here:
-            yield ((number, job()) for number, job in jobs.items())
+            yield from ((number, attempt(task, [call], threads)[0]) for number, call in calls)
             return
+        size = max(1, min(group, ceil(total / (2 * self._site.worker_count()))))  # a short list is shared out too
         try:
-            yield self._dispatcher.run(jobs)
+            yield from self._dispatcher.run(grouped(task, calls, size, threads))
         except BaseException:
             self._dispatcher.stop(abandon_jobs=True)
             raise
@@ -112,9 +131,9 @@ def results_of(outcomes: Sequence[Result | Failure], names: Sequence[str]) -> li
     return [each for each in outcomes if not isinstance(each, Failure)]
 
 
-def _dispatcher(workers: int) -> Dispatcher:
-    # One call queued behind each running one keeps the workers busy while results are saved.
-    return Dispatcher(partial(LocalWorkers, workers), window=2 * workers)
+def _as_stored(task: Task, *call: Any) -> Arrays:
+    """So that a fresh result cannot differ from a resumed one."""
+    return to_arrays(task(*call))
 
 
 def _result_type(task: Callable[..., Result]) -> type[Result]:

@@ -3,17 +3,16 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection, wait
 from threading import Thread
-from typing import Any
 
 import loky
 
-from auricle.core import InputError
+from auricle.batch.groups import Group, Outcomes
 
 # These also reach libraries that a task loads late, and keep idle threads from being made at all.
 THREAD_VARIABLES = (
@@ -29,33 +28,44 @@ THREAD_VARIABLES = (
 
 def worker_count(wanted: int | None) -> int:
     """At most, and by default, the cores that this process may use."""
-    if wanted is not None and wanted < 1:
-        raise InputError(f"workers must be at least 1, not {wanted}")
     cores: int = loky.cpu_count()
     return min(wanted or cores, cores)
 
 
-class LocalWorkers(Executor):
-    """Processes that start at the first `submit`. Only Numba may use more than one thread in them."""
+class LocalWorkers:
+    """Processes that start at the first `submit`, in `folder` if given. Only Numba may use many threads in them."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, folder: str | None = None) -> None:
+        self._count = count
         # Nothing is sent down this pipe. The system closes our end when we die, however that happens.
         self._their_end, self._our_end = Pipe(duplex=False)
         environment = dict.fromkeys(THREAD_VARIABLES, "1")
         environment["PYTHONFAULTHANDLER"] = os.environ.get("PYTHONFAULTHANDLER", "")  # or loky prints every crash
         environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(sys.maxsize)  # or it takes one large scan for a leak, and warns
-        self._pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=(self._their_end,), env=environment)
+        self._pool = loky.ProcessPoolExecutor(
+            count, initializer=_prepare, initargs=(self._their_end, folder), env=environment
+        )
 
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        with _interrupts_held():
-            return self._pool.submit(fn, *args, **kwargs)
+    def window(self) -> int:
+        """One group queued behind each running one keeps the workers busy while results are saved."""
+        return 2 * self._count
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Stop the processes. `cancel_futures` also ends the calls that are running."""
-        self._pool.shutdown(wait, kill_workers=cancel_futures)
-        if wait:
-            self._our_end.close()
-            self._their_end.close()
+    def submit(self, group: Group) -> Future[Outcomes]:
+        try:
+            with _interrupts_held():
+                return self._pool.submit(group.run)
+        except BrokenExecutor as error:  # a worker died since the last wait
+            refused: Future[Outcomes] = Future()
+            refused.set_exception(error)
+            return refused
+
+    def outcomes(self, done: Future[Outcomes]) -> Outcomes:
+        return done.result()
+
+    def stop(self, *, abandon_jobs: bool) -> None:
+        self._pool.shutdown(kill_workers=abandon_jobs)
+        self._our_end.close()
+        self._their_end.close()
 
 
 @contextmanager
@@ -72,7 +82,9 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _prepare(parent: Connection) -> None:
+def _prepare(parent: Connection, folder: str | None) -> None:
+    if folder:
+        os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_exit_with, args=(parent,), daemon=True).start()
 

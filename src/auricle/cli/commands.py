@@ -116,6 +116,7 @@ def fit(
     clusters: opt.Clusters = None,
     unit: opt.Unit = None,
     workers: opt.Workers = None,
+    scheduler: opt.Scheduler = None,
     kernel_width: opt.KernelWidth = None,
     kernel: opt.KernelName = None,
     gamma: opt.Gamma = None,
@@ -153,6 +154,7 @@ def fit(
             options=options,
             clusters=clusters,
             workers=workers,
+            scheduler=scheduler,
             progress=progress,
         )
     say(*summaries.of_fit(result, out, unit))
@@ -167,11 +169,20 @@ def project(
     table: opt.Table = None,
     unit: opt.Unit = None,
     workers: opt.Workers = None,
+    scheduler: opt.Scheduler = None,
 ) -> None:
     """Score new scans in a model, leaving it unchanged."""
     with progress_shown() as progress:
         results = auricle.project(
-            model, scans, out, landmarks=landmarks, table=table, unit=unit, workers=workers, progress=progress
+            model,
+            scans,
+            out,
+            landmarks=landmarks,
+            table=table,
+            unit=unit,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
         )
     say(*summaries.of_scans(results, unit), *summaries.of_carried(results, out), f"Scores: {out / 'scores.csv'}")
 

@@ -35,6 +35,7 @@ def hrtf(
     sampling_rate: opt.SamplingRate = None,
     unit: opt.HeadUnit = None,
     workers: opt.Workers = None,
+    scheduler: opt.Scheduler = None,
 ) -> None:
     """Simulate the HRTF of a head.
 
@@ -63,6 +64,7 @@ def hrtf(
             sampling_rate=sampling_rate,
             unit=unit,
             workers=workers,
+            scheduler=scheduler,
             progress=progress,
             announce=lambda plan: note(f"Check the microphones in {files.picture}", summaries.of_plan(plan)),
         )

@@ -99,6 +99,10 @@ UnitName = Literal["mm", "cm", "m"]
 Unit = Annotated[UnitName | None, Option(help="The files' unit. [default: that which suits their size]")]
 HeadUnit = Annotated[UnitName | None, Option(help="The head's unit. [default: that which suits a head]")]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes. [default: one for each core]")]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Work on a Dask cluster, such as tcp://host:8786. [default: on this machine]"),
+]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same shapes.")]
 Clusters = Annotated[
     int | None, Option(min=2, metavar="K", help="How many clusters to sort the shapes into. [default: chosen]")

@@ -33,6 +33,7 @@ def study(
     ] = None,
     unit: opt.HeadUnit = None,
     workers: opt.Workers = None,
+    scheduler: opt.Scheduler = None,
 ) -> None:
     """Simulate what each mode of ear shape does to the sound.
 
@@ -55,6 +56,7 @@ def study(
             paint=design.paint,
             unit=unit,
             workers=workers,
+            scheduler=scheduler,
             progress=progress,
             announce=lambda plan: note(f"Check the microphone in {out / 'microphones.png'}", summaries.of_plan(plan)),
         )
@@ -71,6 +73,7 @@ def personalize(
     sampling_rate: opt.SamplingRate = None,
     unit: opt.Unit = None,
     workers: opt.Workers = None,
+    scheduler: opt.Scheduler = None,
 ) -> None:
     """Simulate a listener's HRTF from a scan of their ear.
 
@@ -93,6 +96,7 @@ def personalize(
             sampling_rate=sampling_rate,
             unit=unit,
             workers=workers,
+            scheduler=scheduler,
             progress=progress,
             announce=lambda plan: note(f"Check the microphones in {files.picture}", summaries.of_plan(plan)),
         )
@@ -103,13 +107,14 @@ def demo(
     out: Annotated[Path, opt.path_argument("OUT", "The folder to write.")],
     people: opt.People = 6,
     workers: opt.Workers = None,
+    scheduler: opt.Scheduler = None,
 ) -> None:
     """Run the whole paper on made-up ears, at a reduced size."""
     from auricle.workflows.demo import MODEL, STUDY, size_in_words  # here, since it loads NumPy
 
     note(size_in_words(people))
     with progress_shown() as progress:
-        result = auricle.demo(out, people=people, workers=workers, progress=progress)
+        result = auricle.demo(out, people=people, workers=workers, scheduler=scheduler, progress=progress)
     say(
         "These ears are made up: they say nothing about real ones.",
         *summaries.of_fit(result, out / MODEL, None),

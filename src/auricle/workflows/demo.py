@@ -20,14 +20,23 @@ class Demo(Fit):
     study: Study
 
 
-def demo(out: str | Path, *, people: int = 6, workers: int | None = None, progress: Progress | None = None) -> Demo:
+def demo(
+    out: str | Path,
+    *,
+    people: int = 6,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Demo:
     """Make up ears in `out`/ears, fit them into `out`/model, and study its first two modes in `out`/study.
 
     The ears are the same each time, so a rerun resumes.
     """
     ears = Path(out) / EARS
     synth_ears(ears, people=people, progress=progress)
-    fitted = fit(ears / SCANS, Path(out) / MODEL, table=ears / TABLE, workers=workers, progress=progress)
+    fitted = fit(
+        ears / SCANS, Path(out) / MODEL, table=ears / TABLE, workers=workers, scheduler=scheduler, progress=progress
+    )
     studied = study(
         fitted.model,
         Path(out) / STUDY,
@@ -35,6 +44,7 @@ def demo(out: str | Path, *, people: int = 6, workers: int | None = None, progre
         max_frequency=MAX_FREQUENCY,
         refinement=REFINEMENT,
         workers=workers,
+        scheduler=scheduler,
         progress=progress,
     )
     return Demo(fitted.model, fitted.scans, fitted.validation, studied, statistics=fitted.statistics)

@@ -73,6 +73,7 @@ def fit(
     clusters: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Fit:
     """Pose and align the scans, lay a template on each, and find the principal components of the result.
@@ -91,7 +92,7 @@ def fit(
     given = None if template is None else _ready(Given.read(Source.of(template, unit), specimens), method, placement)
     work = claim_folder(out, "fit", entries, template, table, *inputs)
     carried = carried_files(Path(out), inputs) if out is not None and specimens else None
-    with Batch(workers, work, progress) as batch:
+    with Batch(workers, work, progress, scheduler) as batch:
         screened = screen(entries, batch, ears=mirror)
         _require_two(len(screened.entries), "there is only one")
         if specimens:
@@ -127,6 +128,7 @@ def project(
     table: str | Path | None = None,
     unit: str | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> list[ScanResult]:
     """Fit a model's template to new scans exactly as `fit` did to its own, and score them. The model is unchanged."""
@@ -143,7 +145,7 @@ def project(
         specimens = named_as(specimens, own)
     work = claim_folder(out, "project", entries, table, *inputs)
     carried = carried_files(Path(out), inputs) if out is not None and own else None
-    with Batch(workers, work, progress) as batch:
+    with Batch(workers, work, progress, scheduler) as batch:
         outcomes = fit_entries(entries, space, model.placement, batch, specimens)
     pins = pins_of(space)
     results = [scan_result(outcome, model, pins) for outcome in outcomes]

@@ -40,6 +40,7 @@ def simulate_hrtf(
     sampling_rate: float | None = None,
     unit: str | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
     announce: Callable[[Plan], None] | None = None,
 ) -> Hrtf:
@@ -63,13 +64,13 @@ def simulate_hrtf(
         log.warning("%s", remark)
     for ear in ears:
         require_clear(wanted, ear.surface)
-    expected = plan(ears, band, workers)
-    if files:
-        write_microphone_picture(files.picture, ears)
-    if announce:
-        announce(expected)
 
-    with Batch(expected.workers, files.work if files else None, progress) as batch:
+    with Batch(workers, files.work if files else None, progress, scheduler) as batch:
+        expected = plan(ears, band, batch)
+        if files:
+            write_microphone_picture(files.picture, ears)
+        if announce:
+            announce(expected)
         named = {f"{ear.ear} ear": ear for ear in ears}
         found = list((swept_hrtfs if band.swept else solved_hrtfs)(named, band, wanted, batch).values())
     record = [METHOD, *(line for each in found for line in each.record)]

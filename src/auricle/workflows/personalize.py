@@ -44,6 +44,7 @@ def personalize(
     sampling_rate: float | None = None,
     unit: str | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
     announce: Callable[[Plan], None] | None = None,
 ) -> Hrtf:
@@ -60,7 +61,7 @@ def personalize(
     model = opened(model)
     space = ear_space(model)
 
-    with Batch(workers, files.work if files else None, progress) as batch:
+    with Batch(workers, files.work if files else None, progress, scheduler) as batch:
         scans = _by_side(fit_entries(entries, space, model.placement, batch))
         names, hosts = [f"{SIDE_WORDS[side]} ear" for side in scans], find_hosts(head, unit, scans)
         calls = [
@@ -74,8 +75,7 @@ def personalize(
         around, opposite = with_mirror_images(wanted)
         for mesh in meshes.values():
             require_clear(around, mesh.surface)
-        expected = plan(list(meshes.values()), band, workers)
-        batch.limit_workers(expected.workers)
+        expected = plan(list(meshes.values()), band, batch)
         if files:
             shown = [
                 mesh if side == "L" else mesh.moved(Transform.mirror())

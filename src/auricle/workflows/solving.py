@@ -10,7 +10,6 @@ from auricle.acoustics import solver
 from auricle.acoustics.directions import to_cartesian
 from auricle.acoustics.hrtf import Hrtf
 from auricle.acoustics.sweep import GUIDED_SHARE, Sweep, first_frequencies, likely_solves, probe_points
-from auricle.batch.memory import workers_that_fit
 from auricle.batch.runner import Batch, results_of
 from auricle.core import AuricleError, Complexes, Floats, Ints, Surface
 from auricle.mesh.parts import diagonal
@@ -35,9 +34,9 @@ class Plan:
 
 
 def plan(
-    ears: Sequence[EarMesh], band: Band, workers: int | None, alike: bool = False, for_gradients: EarMesh | None = None
+    ears: Sequence[EarMesh], band: Band, batch: Batch, alike: bool = False, for_gradients: EarMesh | None = None
 ) -> Plan:
-    """Refuses a job of which not even one solve fits in memory."""
+    """Also limits `batch` to the solves that fit in memory, and refuses a job of which not even one does."""
     samples = first_frequencies(band.frequencies) if band.swept else band.frequencies
     counts = [
         likely_solves(band.frequencies, diagonal(ear.surface) / 1000) if band.swept else len(samples) for ear in ears
@@ -51,7 +50,7 @@ def plan(
         seconds += number * float(np.mean([each.seconds for each in forecasts]))
         most = max(most, *(each.bytes for each in forecasts))
     triangles = tuple(len(ear.surface.faces) for ear in ears)
-    workers = workers_that_fit(workers, most, f"a solve on {max(triangles):,} triangles")
+    workers = batch.fit_in_memory(most, f"a solve on {max(triangles):,} triangles")
     busy = min(workers, len(ears) * len(samples))
     return Plan(triangles, sum(counts), workers, seconds / busy, most * busy)
 

@@ -40,6 +40,7 @@ def study(
     refinement: float = 1.0,
     unit: str | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
     announce: Callable[[Plan], None] | None = None,
 ) -> Study:
@@ -54,7 +55,7 @@ def study(
     files = None if out is None else StudyFiles(Path(out), head)
     morphs, (host,) = design.morphs(model), find_hosts(head, unit, ["L"])
 
-    with Batch(workers, files.work if files else None, progress) as batch:
+    with Batch(workers, files.work if files else None, progress, scheduler) as batch:
         call = host, space.template, space, model.placement
         (wearer,) = results_of(batch.map("Putting the template on the head", put_on, [call]), ["the template"])
         jobs = [
@@ -64,8 +65,7 @@ def study(
         jobs.append((wearer, morphs[MEAN].deformation, loudness.FINER * band.mesh_frequency, refinement, 0))
         *found, finer = results_of(batch.map("Meshing", meshed, jobs), [*morphs, MEAN])
         meshes = dict(zip(morphs, found, strict=True))
-        expected = plan(found, band, workers, alike=True, for_gradients=finer)
-        batch.limit_workers(expected.workers)
+        expected = plan(found, band, batch, alike=True, for_gradients=finer)
         if files:
             files.write_picture(meshes[MEAN])
         if announce:
