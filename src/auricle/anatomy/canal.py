@@ -1,0 +1,62 @@
+"""An ear canal's measurements, from a whole impression in millimetres."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from auricle.anatomy.canal_bends import bends_of
+from auricle.core import Floats, InputError, Surface, read_only
+from auricle.mesh.centreline import Guide, find_tube
+from auricle.mesh.centreline_smoothing import smoothed
+from auricle.mesh.slices_points import wall_points
+
+NARROWEST_MM, WIDEST_MM = 2.0, 18.0  # mean diameters
+AXES_SMOOTHING_MM = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Canal:
+    """Sections at whole millimetres from the entrance, along the centreline, in the frame of the shape.
+
+    `centreline` is (m, 3); `positions`, `areas` (mm²) and the full diameters `major` and `minor` are (m,). `length`
+    reaches the last whole section. The first and second bend have `bend_positions` (2,), `bend_points` (2, 3) and
+    `bend_angles` (2,) in degrees, which are NaN for a bend that is not there or is cut off.
+    """
+
+    centreline: Floats
+    positions: Floats
+    areas: Floats
+    major: Floats
+    minor: Floats
+    length: float
+    bend_positions: Floats
+    bend_points: Floats
+    bend_angles: Floats
+
+    def __post_init__(self) -> None:
+        count = np.size(self.positions)
+        shapes = dict.fromkeys(("positions", "areas", "major", "minor"), (count,))
+        others = {"centreline": (count, 3), "bend_positions": (2,), "bend_points": (2, 3), "bend_angles": (2,)}
+        for name, shape in (shapes | others).items():
+            object.__setattr__(self, name, read_only(getattr(self, name)))
+            if getattr(self, name).shape != shape:
+                raise InputError(f"a canal's {name} must have shape {shape}, not {getattr(self, name).shape}")
+
+
+def measure_canal(shape: Surface | Floats, guide: Canal | None = None) -> Canal:
+    """The canal of a mesh or an (n, 3) cloud in any pose. An InputError says why there is none.
+
+    `guide` is a canal that lies within a few millimetres of it, which saves the search.
+    """
+    rough = None if guide is None else Guide(guide.centreline, np.sqrt(guide.areas / np.pi))
+    tube = find_tube(wall_points(shape), rough)
+    if not NARROWEST_MM <= (width := 2 * tube.radius) <= WIDEST_MM:
+        raise InputError(f"its tube is {width:.3g} mm wide, and an ear canal is {NARROWEST_MM:g} to {WIDEST_MM:g} mm")
+    positions = np.arange(np.floor(tube.length) + 1)
+    major, minor = 2 * smoothed(tube.places, tube.semi_axes, positions, AXES_SMOOTHING_MM)[0].T
+    bend_positions, bend_angles = bends_of(tube)
+    found = np.isfinite(bend_positions)
+    points = tube.line(np.concatenate([positions, np.where(found, bend_positions, 0)]))[0]
+    bend_points = np.where(found[:, None], points[-2:], np.nan)
+    areas = np.pi / 4 * major * minor
+    return Canal(points[:-2], positions, areas, major, minor, tube.length, bend_positions, bend_points, bend_angles)

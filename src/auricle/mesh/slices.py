@@ -1,0 +1,200 @@
+"""Cross-sections of a tube, fitted to the points of its wall, so that meshes and clouds are treated alike.
+
+A thin slab of points is mapped so that the expected ellipse becomes the unit circle. There the wall's radius is a short
+Fourier series in the angle, which may change linearly across the slab. Tukey's weights leave out spikes and other
+walls, and a weak pull towards the ellipse bridges holes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from auricle.core import Floats
+from auricle.kernels.compiled import inlined, serial
+
+HARMONICS = 4
+SLOPED_HARMONICS = 2
+LEVEL_TERMS = 2 * HARMONICS + 1
+TERMS = LEVEL_TERMS + 2 * SLOPED_HARMONICS + 1
+SECTORS = 8
+ANGLES = 24  # integrate the series' fourth power exactly
+ROUNDS = 3
+PULL = 0.003  # towards the ellipse, as a share of the points' weight, for each square of a harmonic's number
+NARROWEST_BAND = 0.1  # of the radius; points this near the wall always count
+WANTED_POINTS = 80
+THINNEST, THICKEST = 0.16, 0.7  # half a slab, in radii
+
+
+class Slice(NamedTuple):
+    """`frame` has four rows: the centre of area, two semi-axes (the longer first), and the tube's unit direction.
+
+    The ellipse has the section's area and the proportions of its second moments. `radius` is that of a circle of the
+    same area, and `flare` its growth per unit of length. `cover` is the share of the wall that has points, on both
+    sides of the plane. `misfit` is their mean distance from it, in radii, and `clutter` the share that lie inside it.
+    `thickness` is the half-width of slab, in radii, that would hold enough points.
+    """
+
+    frame: Floats
+    radius: float
+    flare: float
+    cover: float
+    misfit: float
+    clutter: float
+    thickness: float
+
+
+def slice_at(wall: Floats, frame: Floats, thickness: float, band: float = 0.4) -> Slice:
+    """The section of (3, n) points in the plane of `frame`, sought within `band` radii of its ellipse."""
+    frame = squared_frame(frame)
+    rows = _slab(wall, frame, thickness, 1.4 + band)
+    series, cover, misfit, clutter = _wall_series(rows, band)
+    found, radius, flare = _measured(series, frame, thickness)
+    enough = min(max(thickness * WANTED_POINTS / max(len(rows) * (1 - clutter), 1), THINNEST), THICKEST)
+    return Slice(found, radius, flare, cover, misfit, clutter, (thickness + enough) / 2)
+
+
+@inlined
+def _dot(rows: Floats, first: int, second: int) -> float:
+    return rows[first, 0] * rows[second, 0] + rows[first, 1] * rows[second, 1] + rows[first, 2] * rows[second, 2]
+
+
+@serial
+def squared_frame(frame: Floats) -> Floats:
+    """The frame with a unit direction, and its semi-axes turned square to that and to each other."""
+    square = frame.copy()
+    for row in range(3, 0, -1):
+        length = 1.0 if row == 3 else np.sqrt(_dot(frame, row, row))
+        for other in range(row + 1, 4):
+            along = _dot(square, row, other) / _dot(square, other, other)
+            for k in range(3):
+                square[row, k] -= along * square[other, k]
+        scale = length / np.sqrt(_dot(square, row, row) + 1e-300)
+        for k in range(3):
+            square[row, k] *= scale
+    return square
+
+
+@inlined
+def _store_terms(row: Floats, cosine: float, sine: float, height: float) -> None:
+    row[0], row[LEVEL_TERMS] = 1.0, height
+    c, s = cosine, sine
+    for k in range(1, HARMONICS + 1):
+        row[2 * k - 1], row[2 * k] = c, s
+        if k <= SLOPED_HARMONICS:
+            row[LEVEL_TERMS + 2 * k - 1], row[LEVEL_TERMS + 2 * k] = height * c, height * s
+        c, s = c * cosine - s * sine, s * cosine + c * sine
+
+
+@serial
+def _slab(wall: Floats, frame: Floats, thickness: float, reach: float) -> Floats:
+    """For each point in the slab and within `reach` radii: the series' terms, then its radius less one."""
+    major, minor = _dot(frame, 1, 1), _dot(frame, 2, 2)
+    half = thickness * (major * minor) ** 0.25
+    nx, ny, nz = frame[3, 0] / half, frame[3, 1] / half, frame[3, 2] / half
+    level = _dot(frame, 0, 3) / half
+    near, count = np.empty(wall.shape[1] + 1, np.int32), 0
+    for i in range(wall.shape[1]):
+        near[count] = i
+        count += abs(wall[0, i] * nx + wall[1, i] * ny + wall[2, i] * nz - level) < 1
+    rows, kept = np.empty((count, TERMS + 1)), 0
+    for j in range(count):
+        x, y, z = wall[0, near[j]] - frame[0, 0], wall[1, near[j]] - frame[0, 1], wall[2, near[j]] - frame[0, 2]
+        u = (x * frame[1, 0] + y * frame[1, 1] + z * frame[1, 2]) / major
+        v = (x * frame[2, 0] + y * frame[2, 1] + z * frame[2, 2]) / minor
+        radius = np.sqrt(u * u + v * v) + 1e-12
+        if radius < reach:
+            _store_terms(rows[kept], u / radius, v / radius, x * nx + y * ny + z * nz)
+            rows[kept, TERMS] = radius - 1
+            kept += 1
+    return rows[:kept]
+
+
+@serial
+def _wall_series(rows: Floats, band: float) -> tuple[Floats, float, float, float]:
+    """The robust fit of a slab's rows, with its cover, misfit and clutter."""
+    series, errors, misfit = np.zeros(TERMS), np.empty(len(rows)), 0.0
+    for i in range(len(rows)):
+        errors[i] = rows[i, TERMS]
+    for _ in range(ROUNDS):
+        system = np.zeros((TERMS, TERMS + 1))
+        for i in range(len(rows)):
+            weight = (1 - rows[i, LEVEL_TERMS] ** 2) * max(1 - (errors[i] / band) ** 2, 0.0) ** 2
+            for j in range(TERMS):
+                share = weight * rows[i, j]
+                for k in range(TERMS + 1):
+                    system[j, k] += share * rows[i, k]
+        total = system[0, 0] + 1e-9
+        for j in range(TERMS):
+            system[j, j] += PULL * total * (max((j + 1) // 2 - 1, 0.5) ** 2 if j < LEVEL_TERMS else 0.25)
+        _solve(system, series)
+        misfit, count = 0.0, 1e-9
+        for i in range(len(rows)):
+            error = rows[i, TERMS]
+            for j in range(TERMS):
+                error -= series[j] * rows[i, j]
+            errors[i] = error
+            if abs(error) < band:
+                misfit, count = misfit + abs(error), count + 1
+        misfit /= count
+        band = min(band, max(band / 2, NARROWEST_BAND, 4 * misfit))
+    seen, on, inside = np.zeros(2 * SECTORS), 1e-9, 0.0
+    for i in range(len(rows)):
+        if abs(errors[i]) < band:
+            c, s = rows[i, 1], rows[i, 2]
+            seen[8 * (rows[i, LEVEL_TERMS] > 0) + 4 * (c > 0) + 2 * (s > 0) + (abs(c) > abs(s))] = 1.0
+            on += 1
+        elif errors[i] < 0:
+            inside += 1
+    cover = 0.0
+    for j in range(2 * SECTORS):
+        cover += seen[j] / (2 * SECTORS)
+    return series, cover, misfit, inside / (inside + on)
+
+
+@inlined
+def _solve(system: Floats, solution: Floats) -> None:
+    """Gauss-Jordan elimination of a positive definite matrix, beside which is its right-hand side."""
+    for j in range(TERMS):
+        for i in range(TERMS):
+            if i != j:
+                factor = system[i, j] / system[j, j]
+                for k in range(TERMS + 1):
+                    system[i, k] -= factor * system[j, k]
+    for j in range(TERMS):
+        solution[j] = system[j, TERMS] / system[j, j]
+
+
+@serial
+def _measured(series: Floats, frame: Floats, thickness: float) -> tuple[Floats, float, float]:
+    """The frame, radius and flare of a fitted wall. Its direction is that in which the centre of area drifts."""
+    terms = np.empty(TERMS)
+    area = x = y = xx = xy = yy = growth = growth_x = growth_y = 0.0
+    for step in range(ANGLES):
+        c, s = np.cos(2 * np.pi * step / ANGLES), np.sin(2 * np.pi * step / ANGLES)
+        _store_terms(terms, c, s, 1.0)
+        r, slope = 1.0, 0.0
+        for j in range(LEVEL_TERMS):
+            r += series[j] * terms[j]
+        for j in range(LEVEL_TERMS, TERMS):
+            slope += series[j] * terms[j]
+        r = max(r, 0.05)
+        third, quarter = r * r * r / 3, r * r * r * r / 4
+        area, x, y = area + r * r / 2, x + third * c, y + third * s
+        xx, xy, yy = xx + quarter * c * c, xy + quarter * c * s, yy + quarter * s * s
+        growth, growth_x, growth_y = growth + r * slope, growth_x + r * r * slope * c, growth_y + r * r * slope * s
+    major, minor = np.sqrt(_dot(frame, 1, 1)), np.sqrt(_dot(frame, 2, 2))
+    half, radius = thickness * np.sqrt(major * minor), np.sqrt(2 * area / ANGLES * major * minor)
+    x, y = x / area, y / area
+    xx, xy, yy = (xx / area - x * x) * major**2, (xy / area - x * y) * major * minor, (yy / area - y * y) * minor**2
+    mean, gap, turn = (xx + yy) / 2, np.sqrt((xx - yy) ** 2 / 4 + xy * xy), np.arctan2(2 * xy, xx - yy) / 2
+    stretch, c, s = ((mean + gap) / (mean - gap)) ** 0.25, np.cos(turn), np.sin(turn)
+    drift_x, drift_y = (growth_x - x * growth) / (area * half), (growth_y - y * growth) / (area * half)
+    speed = np.sqrt(1 + (drift_x * major) ** 2 + (drift_y * minor) ** 2)
+    found = np.empty((4, 3))
+    for k in range(3):
+        a, b = frame[1, k], frame[2, k]
+        found[0, k] = frame[0, k] + x * a + y * b
+        found[1, k] = (c * a / major + s * b / minor) * radius * stretch
+        found[2, k] = (c * b / minor - s * a / major) * radius / stretch
+        found[3, k] = (frame[3, k] + drift_x * a + drift_y * b) / speed
+    return found, radius, radius * growth / (2 * area * half)
