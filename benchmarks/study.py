@@ -15,6 +15,7 @@ import auricle
 from auricle.acoustics import solver
 from auricle.acoustics.directions import median_directions, to_cartesian
 from auricle.acoustics.sensitivity import gradients
+from auricle.batch.runner import Batch
 from auricle.io.archives import from_arrays, read_arrays
 from auricle.model.study_results import STUDY_FILE, StudyResults
 from auricle.workflows import loudness
