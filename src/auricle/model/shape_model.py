@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from auricle.align.distribution import Placement
-from auricle.core import Floats, InputError, Landmarks, Surface
+from auricle.core import Floats, InputError, Landmarks, Outline, Surface
 from auricle.io.archives import from_arrays, read_arrays, to_arrays, write_arrays
-from auricle.lddmm.space import MarkedSpace, MomentumSpace
-from auricle.model.landmark_space import LandmarkSpace
-from auricle.model.vertex_space import VertexSpace
 from auricle.stats.outliers import outlier_limit
 from auricle.stats.pca import Pca
 
@@ -20,14 +18,26 @@ Shape = TypeVar("Shape", covariant=True)
 
 FORMAT_VERSION = 1
 MODEL_FILE = "model.npz"
-REPRESENTATIONS: dict[str, type] = {"lddmm": MomentumSpace, "tps": VertexSpace, "landmarks": LandmarkSpace}
+# By name, so that opening a model imports only its own kind.
+REPRESENTATIONS = {
+    "lddmm": "auricle.lddmm.space:MomentumSpace",
+    "tps": "auricle.model.vertex_space:VertexSpace",
+    "landmarks": "auricle.model.landmark_space:LandmarkSpace",
+    "contour": "auricle.model.contour_space:ContourSpace",
+    "disc": "auricle.model.disc_space:DiscSpace",
+    "area": "auricle.model.solid_space:AreaSpace",
+    "solid": "auricle.model.solid_space:SolidSpace",
+    "ball": "auricle.model.ball_space:BallSpace",
+    "tube": "auricle.model.tube_space:TubeSpace",
+}
+MARKED_LDDMM = "auricle.lddmm.space:MarkedSpace"
 
 
 class Representation(Protocol[Shape]):
     """Shapes as vectors with an inner product."""
 
     @property
-    def template(self) -> Surface | Landmarks: ...
+    def template(self) -> Surface | Landmarks | Outline: ...
 
     @property
     def size(self) -> int:
@@ -66,8 +76,15 @@ class ShapeModel(Generic[Shape]):
 
     @property
     def template(self) -> Any:
-        """A `Surface`, or for a model of landmarks their mean, as `Landmarks`."""
+        """A `Surface`; or for a model of landmarks or outlines their mean, as `Landmarks` or an `Outline`."""
         return self.representation.template
+
+    @property
+    def method(self) -> str:
+        """The representation's name in `REPRESENTATIONS`."""
+        methods = {home: name for name, home in REPRESENTATIONS.items()}
+        homes = (f"{kind.__module__}:{kind.__name__}" for kind in type(self.representation).__mro__)
+        return next(methods[home] for home in homes if home in methods)
 
     @property
     def mode_count(self) -> int:
@@ -77,8 +94,8 @@ class ShapeModel(Generic[Shape]):
     def variances(self) -> Floats:
         return self.pca.variances
 
-    def scores(self, shape: Surface | Landmarks) -> Floats:
-        """Of landmarks in any pose, or of a surface in the template's frame; `auricle.project` poses scans."""
+    def scores(self, shape: Surface | Landmarks | Outline) -> Floats:
+        """Of landmarks in any pose, or of another shape in the template's frame; `auricle.project` poses scans."""
         return self.pca.scores(self.representation.encode(shape)[None], self.representation.metric)[0]
 
     def shape(self, scores: ArrayLike = ()) -> Shape:
@@ -104,13 +121,12 @@ class ShapeModel(Generic[Shape]):
         return replace(self, pca=self.pca.truncated(modes))
 
     def save(self, path: str | Path) -> None:
-        (method,) = (name for name, kind in REPRESENTATIONS.items() if isinstance(self.representation, kind))
-        arrays = to_arrays(_Header(FORMAT_VERSION, method, self.pca, self.placement, self.outlier_distance))
+        arrays = to_arrays(_Header(FORMAT_VERSION, self.method, self.pca, self.placement, self.outlier_distance))
         write_arrays(path, arrays | to_arrays(self.representation))
 
     @staticmethod
     def load(path: str | Path) -> "ShapeModel[Any]":
-        """Open a model file, or the folder that `fit` or `landmarks` wrote."""
+        """Open a model file, or the folder that holds one."""
         path = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)
         arrays = read_arrays(path)
         if "format_version" not in arrays:
@@ -124,7 +140,8 @@ class ShapeModel(Generic[Shape]):
             if header.method not in REPRESENTATIONS:
                 raise InputError(f"this auricle does not know its method, {header.method!r}")
             marked = header.method == "lddmm" and "landmarks.points" in arrays
-            representation: Any = from_arrays(MarkedSpace if marked else REPRESENTATIONS[header.method], arrays)
+            kind = resolve_name(MARKED_LDDMM if marked else REPRESENTATIONS[header.method])
+            representation: Any = from_arrays(kind, arrays)
             if header.pca.mean.shape != (representation.size,):
                 raise InputError("its modes do not suit its template")
         except InputError as error:

@@ -5,10 +5,11 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from scipy.spatial import KDTree
 
 from auricle.core import Floats, InputError, Ints
-from auricle.io.archives import Arrays, from_arrays, read_arrays, to_arrays, write_arrays
+from auricle.io.archives import NONE, Arrays, from_arrays, read_arrays, to_arrays, write_arrays
 from auricle.stats.pca import Pca
 
 STATISTICS_FILE = "statistics.npz"
@@ -79,6 +80,7 @@ class Cluster:
     members: int
     nearest: str  # the id of the member nearest the centre
     pca: Pca = field(repr=False)
+    stability: float | None = None  # its mean Jaccard index with the likeliest cluster of each resample, 0 to 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +89,8 @@ class Clustering:
 
     `distinct` is whether the clusters are tighter than slices of one cloud would be, by a test that gave `p`;
     `statement` says so in a sentence or two. `given` is whether the user chose their number.
+    `stability` is the mean adjusted Rand index between these clusters and those of resamples, and `stabilities` has
+    each `Cluster`'s own. Older files have neither.
     """
 
     labels: Ints = field(repr=False)
@@ -96,6 +100,8 @@ class Clustering:
     p: float
     distinct: bool
     statement: str
+    stability: float | None = None
+    stabilities: Floats | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,16 +144,21 @@ def read_statistics(folder: str | Path) -> Statistics | None:
 
     def listed(name: str) -> tuple[Any, ...]:
         stored = takewhile(items.__contains__, (f"{name}.{number}" for number in count()))
-        return tuple(from_arrays(_LISTS[name], items[item]) for item in stored)
+        return tuple(from_arrays(_LISTS[name], _or_none(items[item], "stability")) for item in stored)
 
     try:
-        header = from_arrays(_Header, arrays)
+        header = from_arrays(_Header, _or_none(arrays, "clustering.stability", "clustering.stabilities"))
         if header.format_version != FORMAT_VERSION:
             raise InputError(f"it has format version {header.format_version}, and this auricle reads {FORMAT_VERSION}")
         lists = {name: listed(name) for name in _LISTS}
     except InputError as error:
         raise InputError(f"{path} cannot be used: {error}") from None
     return Statistics(ids=header.ids, points=header.points, clustering=header.clustering, notes=header.notes, **lists)
+
+
+def _or_none(arrays: Arrays, *names: str) -> Arrays:
+    """With None for those of these entries that an older file lacks."""
+    return arrays | {f"{name}.{NONE}": np.array(True) for name in names if name not in arrays}
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,21 @@
 """Principal components of vectors under any inner product."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import eigh
+from scipy.linalg.blas import dsyrk
+from scipy.linalg.lapack import dpstrf
 
 from auricle.core import Floats, InputError, read_only
+from auricle.stats.blocks import reblocked
 
 # Multiplies each row by the matrix K of the inner product ⟨a, b⟩ = aᵀKb.
 Metric = Callable[[Floats], Floats]
 
 NEGLIGIBLE = 1e-10  # of the largest variance: smaller ones are rounding
+SPARE_ROWS = 1024  # in a block, beyond its width: enough for quick products of narrow rows too
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,19 +36,33 @@ class Pca:
     @classmethod
     def of(cls, vectors: Floats, metric: Metric) -> "Pca":
         """The paper's eq. 9 to 16, with the factor 1/√(L−1) that eq. 16 needs for UᵀKU = I."""
-        mean = vectors.mean(axis=0)
-        centred = (vectors - mean) / np.sqrt(max(len(vectors) - 1, 1))
-        # With more rows than columns, the triangle of their QR has the same covariance in fewer rows.
-        rows = np.asarray(np.linalg.qr(centred, mode="r")) if len(vectors) > len(mean) else centred
-        variances, mixes = np.linalg.eigh(rows @ metric(rows).T)
+        return cls.streamed(lambda: [vectors], metric)
+
+    @classmethod
+    def streamed(cls, blocks: Callable[[], Iterable[Floats]], metric: Metric, most_modes: int | None = None) -> "Pca":
+        """The same, of rows that `blocks()` gives a few at a time. It is called twice.
+
+        With n rows of d numbers, it holds a few arrays of d × min(n, d) numbers.
+        """
+        mean, rows = _mean_and_root(blocks())
+        products = rows @ metric(rows).T
+        total = float(np.trace(products))
+        if most_modes is not None and most_modes < len(rows):
+            variances, mixes = eigh(products, subset_by_index=(len(rows) - most_modes, len(rows) - 1))
+        else:
+            variances, mixes = np.linalg.eigh(products)
         floor = NEGLIGIBLE * max(variances[-1], np.vdot(mean, metric(mean[None])))
         kept = np.flatnonzero(variances > floor)[::-1]
-        variances, mixes = variances[kept], mixes[:, kept]
-        modes = (mixes / np.sqrt(variances)).T @ rows
+        if not len(kept):
+            return cls(mean, rows[:0], variances[:0], 0.0)
+        variances = variances[kept]
+        modes = (mixes[:, kept] / np.sqrt(variances)).T @ rows
         # A mode's sign is free. Pointing it at the long tail of its scores makes it independent of their order.
-        scores = mixes if rows is centred else metric(centred) @ modes.T
-        modes *= np.where((scores * scores * scores).sum(axis=0) < 0, -1, 1)[:, None]
-        return cls(mean, modes, variances, float(variances.sum()))
+        duals, skews = metric(modes).T, np.zeros(len(modes))
+        for block in reblocked(blocks(), SPARE_ROWS):
+            scores = np.subtract(block, mean, out=block) @ duals
+            skews += (scores * scores * scores).sum(axis=0)
+        return cls(mean, modes * np.where(skews < 0, -1, 1)[:, None], variances, total)
 
     @property
     def shares(self) -> Floats:
@@ -67,3 +86,29 @@ class Pca:
 
     def truncated(self, count: int) -> "Pca":
         return replace(self, modes=self.modes[:count], variances=self.variances[:count])
+
+
+def _mean_and_root(blocks: Iterable[Floats]) -> tuple[Floats, Floats]:
+    """The rows' mean, and a matrix R with RᵀR their covariance, no taller than they are or than it is wide."""
+    count, scatter = 0, None
+    for block in reblocked(blocks, SPARE_ROWS):
+        if scatter is None:
+            # Sums about a point near the mean lose nothing to cancellation.
+            origin, (height, width) = block.mean(axis=0), block.shape
+            if height <= width:
+                return origin, _finite(block - origin) / np.sqrt(max(height - 1, 1))
+            sums, scatter = np.zeros(width), np.zeros((width, width), order="F")
+        block -= origin
+        count, sums = count + len(block), sums + block.sum(axis=0)
+        scatter = dsyrk(1.0, block.T, beta=1.0, c=scatter, overwrite_c=True)
+    if scatter is None:
+        raise InputError("there are no shapes to model")
+    # Cholesky's factor with pivots, which a singular covariance has too. Only the upper triangle is read.
+    factor, pivots, rank, _ = dpstrf((scatter - np.outer(_finite(sums), sums / count)) / (count - 1))
+    return origin + sums / count, np.triu(factor[: max(rank, 1)])[:, np.argsort(pivots)]
+
+
+def _finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise InputError("a shape's vector is not finite (NaN or infinity)")
+    return values

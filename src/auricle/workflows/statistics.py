@@ -1,5 +1,6 @@
 """Clusters and permutation tests for any kind of model, and their files."""
 
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields, replace
@@ -12,6 +13,7 @@ from auricle.core import Floats, InputError, Landmarks
 from auricle.io.landmarks import write_landmark_table
 from auricle.io.meshes import write_surface
 from auricle.io.tables import write_table
+from auricle.model.results import readable
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import STATISTICS_FILE, Cluster, Finding, Statistics
 from auricle.stats.pca import Pca
@@ -21,7 +23,10 @@ from auricle.workflows.clusters import cluster_scores, describe_clusters
 from auricle.workflows.comparisons import Comparisons
 
 STATISTICS_OUTPUTS = (STATISTICS_FILE, "tests.csv", "differences.csv", "clusters.csv", "clusters")
-CLUSTER_FILE = re.compile(r"mean_\d+\.(ply|csv)|model_\d+\.npz|summary\.csv|modes\.csv")
+CLUSTER_FILE = re.compile(r"mean_\d+(_(plus|minus)_mode\d+)?\.(ply|csv)|model_\d+\.npz|summary\.csv|modes\.csv")
+MODES_WRITTEN = 2  # of each cluster, as shapes; its model gives any other
+
+log = logging.getLogger(__name__)
 
 
 def analyse(
@@ -88,19 +93,44 @@ def write_statistics(folder: str | Path, model: ShapeModel[Any], statistics: Sta
     if clustering := statistics.clustering:
         rows = zip(statistics.ids, clustering.labels.tolist(), clustering.distances.tolist(), strict=True)
         write_table(folder / "clusters.csv", ("id", "cluster", "distance"), rows)
-        _write_clusters(folder / "clusters", model, statistics)
+        write_clusters(folder / "clusters", model, statistics.clusters)
+
+
+def write_clusters(folder: str | Path, model: ShapeModel[Any], clusters: Sequence[Cluster]) -> None:
+    """Each cluster's mean, shapes at ±1 standard deviation and model, and two tables, in place of an earlier run's."""
+    folder = Path(folder)
+    _remove_cluster_files(folder)
+    summary, modes = [], []
+    for cluster in clusters:
+        number, pca = cluster.number, cluster.pca
+        _write_shape(folder / f"mean_{number}", f"cluster {number}", model, pca.mean)
+        for mode, step in enumerate((np.sqrt(pca.variances)[:, None] * pca.modes)[:MODES_WRITTEN], 1):
+            for side, vector in (("minus", pca.mean - step), ("plus", pca.mean + step)):
+                name = f"cluster {number} {side} mode {mode}"
+                _write_shape(folder / f"mean_{number}_{side}_mode{mode}", name, model, vector)
+        if len(pca.variances):
+            replace(model, pca=pca).save(folder / f"model_{number}.npz")
+        summary.append((number, cluster.members, cluster.nearest, pca.total_variance, *readable([cluster.stability])))
+        shares = zip(pca.variances.tolist(), pca.shares.tolist(), strict=True)
+        modes += [(number, mode, *values) for mode, values in enumerate(shares, 1)]
+    write_table(folder / "summary.csv", ("cluster", "members", "nearest", "variance", "stability"), summary)
+    write_table(folder / "modes.csv", ("cluster", "mode", "variance", "share"), modes)
 
 
 def _remove_earlier(folder: Path) -> None:
-    """Anything else that the user keeps in clusters/ stays."""
     for path in (folder / name for name in STATISTICS_OUTPUTS if name != STATISTICS_FILE):
         if not path.is_dir():
             path.unlink(missing_ok=True)
             continue
-        for earlier in [entry for entry in path.iterdir() if CLUSTER_FILE.fullmatch(entry.name)]:
-            earlier.unlink()
+        _remove_cluster_files(path)
         if not path.is_symlink() and not any(path.iterdir()):
             path.rmdir()
+
+
+def _remove_cluster_files(folder: Path) -> None:
+    """Anything else that the user keeps there stays."""
+    for earlier in [entry for entry in folder.glob("*") if CLUSTER_FILE.fullmatch(entry.name)]:
+        earlier.unlink()
 
 
 def _write_maps(path: Path, model: ShapeModel[Any], statistics: Statistics) -> None:
@@ -118,19 +148,13 @@ def _write_maps(path: Path, model: ShapeModel[Any], statistics: Statistics) -> N
     write_table(path, columns, rows)
 
 
-def _write_clusters(folder: Path, model: ShapeModel[Any], statistics: Statistics) -> None:
-    summary, modes = [], []
-    for cluster in statistics.clusters:
-        number, pca = cluster.number, cluster.pca
-        mean = model.representation.decode(pca.mean)
-        if isinstance(mean, Landmarks):
-            write_landmark_table(folder / f"mean_{number}.csv", {f"cluster {number}": mean})
-        else:
-            write_surface(folder / f"mean_{number}.ply", mean.surface)
-        if len(pca.variances):
-            replace(model, pca=pca).save(folder / f"model_{number}.npz")
-        summary.append((number, cluster.members, cluster.nearest, pca.total_variance))
-        shares = zip(pca.variances.tolist(), pca.shares.tolist(), strict=True)
-        modes += [(number, mode, *values) for mode, values in enumerate(shares, 1)]
-    write_table(folder / "summary.csv", ("cluster", "members", "nearest", "variance"), summary)
-    write_table(folder / "modes.csv", ("cluster", "mode", "variance", "share"), modes)
+def _write_shape(stem: Path, name: str, model: ShapeModel[Any], vector: Floats) -> None:
+    try:
+        shape = model.representation.decode(vector)
+    except InputError as error:  # nothing may be left of thin solids that hardly overlap
+        log.warning("%s has no shape to write: %s", name, error)
+        return
+    if isinstance(shape, Landmarks):
+        write_landmark_table(stem.with_suffix(".csv"), {name: shape})
+    else:
+        write_surface(stem.with_suffix(".ply"), shape.surface)
