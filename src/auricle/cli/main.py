@@ -26,8 +26,12 @@ def main(args: Sequence[str] | None = None) -> int:
 
 def _message(error: Exception) -> str | None:
     """None for a bug, whose traceback is wanted."""
+    from auricle.batch.causes import full_disk
     from auricle.core import AuricleError  # here, since it loads NumPy
 
+    if full := full_disk(error):
+        what = error if isinstance(error, AuricleError) else f"the results cannot be written ({full.strerror})"
+        return f"{what}\nMake room, and run the same command again: it keeps any fitting or simulating that is done."
     if isinstance(error, AuricleError):
         return str(error)
     if isinstance(error, OSError):
