@@ -30,14 +30,14 @@ _NET = np.array(
 ).swapaxes(0, 1)
 _FOLLOWS_ENTRANCE = np.array([0.9, 0.6, 0.3, 0.1, 0.0])[:, None, None]
 _LEAD_MM = 1.2  # how far the canal's wall keeps its direction
-_RELIEF_MM, _RELIEF_WIDTH_MM = 1.1, 9.0  # smooth bumps of each ear's own
+_RELIEF_MM, _RELIEF_WIDTH_MM = 1.5, 5.5  # each ear's own bumps and hollows
 _RIM_SLOPE = -0.3  # the antihelix stands further out than the tragus
 
 
 def concha_with(traits: Mapping[str, float], wall: Floats, random: np.random.Generator | None) -> Floats:
     """(ROWS, angles, 3) points from the entrance outward, smoothly joined to a canal's wall. `random` adds relief."""
     along, around, relief, typical_entrance = _bases()
-    net = _NET if random is None else _NET + (relief @ scores(random, (len(relief), 3))).reshape(_NET.shape)
+    net = _NET if random is None else _NET + relief @ scores(random, relief.shape[-1:])
     stretch = _stretch(traits)
     rings = around @ net @ stretch.T + _FOLLOWS_ENTRANCE * (wall[0] - typical_entrance @ stretch.T)
     outward = wall[0] - wall[1]
@@ -58,14 +58,23 @@ def _stretch(traits: Mapping[str, float]) -> Floats:
 
 @cache
 def _bases() -> tuple[Floats, Floats, Floats, Floats]:
-    """The splines' weights outward and around, the root of the relief's covariance, and the typical entrance."""
+    """The splines' weights outward and around, the relief's modes, and the typical entrance."""
     rings, meridians = _NET.shape[:2]
     knots = np.r_[0, 0, 0, np.linspace(0, 1, rings), 1, 1, 1]
     along = BSpline.design_matrix(np.linspace(0, 1, ROWS), knots, 3).toarray()
     repeated = np.eye(meridians)[np.r_[:meridians, 0]]
     around = CubicSpline(np.linspace(0, 2 * np.pi, meridians + 1), repeated, bc_type="periodic")(ANGLES)
+    return along, around, _relief(), canal_with(typical_traits(), None)[1][0]
+
+
+def _relief() -> Floats:
+    """What independent scores do to the net. It moves along its normals: sliding in the skin is no change of shape."""
     points = _NET.reshape(-1, 3)
-    covariance = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / (2 * _RELIEF_WIDTH_MM**2))
-    relief = np.linalg.cholesky(covariance + 1e-6 * np.eye(len(points)))
-    fading = np.repeat(1 - _FOLLOWS_ENTRANCE.ravel(), meridians)[:, None]
-    return along, around, _RELIEF_MM * fading * relief, canal_with(typical_traits(), None)[1][0]
+    correlation = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / (2 * _RELIEF_WIDTH_MM**2))
+    bumps = np.linalg.cholesky(correlation + 1e-6 * np.eye(len(points))).reshape(*_NET.shape[:2], 1, -1)
+    across = np.roll(_NET, 1, axis=1) - np.roll(_NET, -1, axis=1)
+    normals = np.cross(np.gradient(_NET, axis=0), across)
+    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    # Where the net is fine, as in the notch and at the entrance, a bump of full height would fold it.
+    sizes = _RELIEF_MM * np.minimum(np.linalg.norm(across, axis=2, keepdims=True) / 11, 1) * (1 - _FOLLOWS_ENTRANCE)
+    return (sizes * normals)[..., None] * bumps
