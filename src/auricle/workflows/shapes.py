@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from auricle.batch.runner import Progress
-from auricle.core import InputError, Landmarks
+from auricle.core import InputError, Landmarks, Outline, Surface
 from auricle.io.landmarks import write_landmark_table
 from auricle.io.meshes import require_mesh_name, write_surface
+from auricle.io.outlines_writing import require_outline_name, write_outline, write_outline_table
 from auricle.model.results import write_scores
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.workflows.file_set import FileSet
@@ -16,25 +17,30 @@ from auricle.workflows.statistics import STATISTICS_OUTPUTS
 Model = ShapeModel[Any] | str | Path
 
 SCORES, SAMPLES = "scores.csv", "samples.csv"
-OF_A_MODEL = (*OUTPUTS, *STATISTICS_OUTPUTS, "procrustes.csv", "landmarks.csv")
+OF_A_MODEL = (*OUTPUTS, *STATISTICS_OUTPUTS, "procrustes.csv", "landmarks.csv", "outlines.csv")
 
 
 def shape(model: Model, out: str | Path | None = None, *, mode: int, sd: float) -> Any:
     """The shape `sd` standard deviations from the mean along `mode`, which counts from 1.
 
-    It has a `surface`, and `out` is a mesh file; or from a model of landmarks it is `Landmarks`, and `out` a .csv.
+    It has a `surface`, and `out` is a mesh file; or from a model of landmarks it is `Landmarks`, and `out` a .csv;
+    or from a model of outlines it is an `Outline`, and `out` a .csv or .svg.
     """
     if out is None:
         return opened(model).mode(mode, sd)
     _require_not_of_a_model(Path(out), model)
     model = opened(model)
-    if not isinstance(model.template, Landmarks):
+    if isinstance(model.template, Surface):
         require_mesh_name(out)
+    elif isinstance(model.template, Outline):
+        require_outline_name(out)
     elif Path(out).suffix.lower() != ".csv":
         raise InputError(f"{out}: a model of landmarks has no mesh to write, so the name must end in .csv")
     found = model.mode(mode, sd)
     if isinstance(found, Landmarks):
         write_landmark_table(out, {Path(out).stem: found})
+    elif isinstance(found, Outline):
+        write_outline(out, found)
     else:
         write_surface(out, found.surface)
     return found
@@ -47,19 +53,20 @@ def sample(
     model = opened(model)
     morphs = model.sample(count, seed)
     if out is not None:
-        shapes = SAMPLES if isinstance(model.template, Landmarks) else "sample[0-9]*.ply"
+        shapes = "sample[0-9]*.ply" if isinstance(model.template, Surface) else SAMPLES
         files = FileSet(out, "sample", (shapes, SCORES))
         _write_samples(files, model, count, seed, progress or (lambda stage, done, total: None))
     return morphs
 
 
 def _write_samples(files: FileSet, model: ShapeModel[Any], count: int, seed: int, progress: Progress) -> None:
-    rows, specimens, digits = {}, {}, max(3, len(str(count)))
+    rows, digits = {}, max(3, len(str(count)))
+    specimens: dict[str, Any] = {}
     progress("Sampling", 0, count)
     for number, scores in enumerate(model.pca.draw_scores(count, seed), 1):
         name = f"sample{number:0{digits}d}"
         drawn = model.shape(scores)  # a Morph of its own, since one that is kept keeps its mesh
-        if isinstance(drawn, Landmarks):
+        if isinstance(drawn, Landmarks | Outline):
             specimens[name] = drawn
         else:
             with files.adding(f"{name}.ply") as path:
@@ -67,8 +74,9 @@ def _write_samples(files: FileSet, model: ShapeModel[Any], count: int, seed: int
         rows[name] = scores
         progress("Sampling", number, count)
     if specimens:
+        write = write_outline_table if isinstance(model.template, Outline) else write_landmark_table
         with files.adding(SAMPLES) as path:
-            write_landmark_table(path, specimens)
+            write(path, specimens)
     with files.adding(SCORES) as path:
         write_scores(path, rows, model.mode_count)
 

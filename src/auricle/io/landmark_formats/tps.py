@@ -34,19 +34,27 @@ class _Block:
 
 
 @dataclass
-class _Record:
+class Record:
     landmarks: _Block
     is_3d: bool
     id: str
     image: str = ""
     scale: float | None = None
     curves: list[_Block] = field(default_factory=list)
+    outlines: list[_Block] = field(default_factory=list)
+    coded: str = ""  # the key of an outline that is not given as points
+
+    @property
+    def unit(self) -> str:
+        return "pixels (no SCALE)" if self.scale is None else "the unit of a SCALE"
 
     def points(self, with_curves: bool) -> Floats:
-        blocks = [self.landmarks, *(self.curves if with_curves else ())]
+        return np.concatenate(self.pieces([self.landmarks, *(self.curves if with_curves else ())]))
+
+    def pieces(self, blocks: list[_Block]) -> list[Floats]:
         first = next((block.rows[0][1] for block in blocks if block.rows), [])
         dimension = 3 if self.is_3d or len(first) == 3 else 2  # some programs write LM= for 3D as well
-        return np.concatenate([block.points(dimension) for block in blocks])
+        return [block.points(dimension) for block in blocks]
 
 
 def recognises(text: str) -> bool:
@@ -54,22 +62,21 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str) -> list[Specimen]:
-    records = _records(text)
+    records = read_records(text)
     with_curves = len({tuple(curve.claimed for curve in record.curves) for record in records}) == 1
     if not with_curves and records:
         if not records[0].landmarks.claimed:
             raise InputError("it has only curves, and their numbers of points differ between specimens")
         log.warning("The TPS curves are left out, since their numbers of points differ between specimens")
     specimens = []
-    for record, name in zip(records, _ids(records), strict=True):
+    for record, name in zip(records, record_ids(records), strict=True):
         points = numbers.without_codes(record.points(with_curves), [-1]) * (record.scale or 1)
-        unit = "pixels (no SCALE)" if record.scale is None else "the unit of a SCALE"
-        specimens.append(Specimen(points, (), name, record.landmarks.line, unit))
+        specimens.append(Specimen(points, (), name, record.landmarks.line, record.unit))
     return specimens
 
 
-def _records(text: str) -> list[_Record]:
-    records: list[_Record] = []
+def read_records(text: str) -> list[Record]:
+    records: list[Record] = []
     rows: list[Row] | None = None  # where coordinates go now
     key = section = ""
     for line, content in numbers.filled_lines(text):
@@ -86,17 +93,20 @@ def _records(text: str) -> list[_Record]:
         if key in ("lm", "lm3"):
             claimed, name = [*value.split(maxsplit=1), "", ""][:2]
             block = _Block(line, numbers.count(claimed, line, "landmarks", MOST_LANDMARKS))
-            records.append(_Record(block, key == "lm3", name))
+            records.append(Record(block, key == "lm3", name))
             rows, section = block.rows, ""
         elif not records:
             if key in ("id", "image", "scale"):
                 raise InputError(f"line {line}: {key.upper()}= comes before the first LM=, so its specimen is unclear")
         elif key in ("curves", "outlines"):
             section = key
-        elif key == "points" and section != "outlines":
-            records[-1].curves.append(_Block(line, numbers.count(value, line, "points", MOST_LANDMARKS)))
-            rows = records[-1].curves[-1].rows
-        elif key in ("points", "chain", "radii", "radiixy", "variables"):
+        elif key == "points":
+            blocks = records[-1].outlines if section == "outlines" else records[-1].curves
+            blocks.append(_Block(line, numbers.count(value, line, "points", MOST_LANDMARKS)))
+            rows = blocks[-1].rows
+        elif key in ("chain", "radii", "radiixy"):
+            records[-1].coded, rows = key.upper(), []
+        elif key == "variables":
             rows = []  # not landmarks
         elif key == "id":
             records[-1].id = value
@@ -118,7 +128,7 @@ def _scale(text: str, line: int) -> float | None:
     return scale
 
 
-def _ids(records: list[_Record]) -> list[str]:
+def record_ids(records: list[Record]) -> list[str]:
     """The ID, or else the image. tpsDig counts IDs from 0 in each file, and then the image names a specimen better."""
     ids = [record.id for record in records]
     images = [record.image for record in records]
