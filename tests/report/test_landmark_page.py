@@ -13,7 +13,7 @@ from scipy.spatial.distance import pdist
 
 from auricle.core import Landmarks
 from auricle.report import specimens
-from auricle.report.labels import p_value
+from auricle.report.labels import p_value, percent
 from auricle.workflows.landmarks import landmarks
 
 SCRIPT = "</script><script>window.ran=1</script>"
@@ -182,3 +182,11 @@ def test_of_too_many_specimens_the_doubtful_are_kept(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("p", "text"), [(0.0001, "0.0001"), (0.0504, "0.0504"), (0.0312, "0.031"), (1, "1.00")])
 def test_rounding_keeps_a_p_value_on_its_side_of_the_level(p, text):
     assert p_value(p) == text
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(0, "0"), (1e-6, "under 0.001"), (0.0123, "1.2"), (0.5, "50"), (0.996, "99.6"), (0.99999, "99.9"), (1, "100")],
+)
+def test_a_share_is_never_rounded_to_all_or_none(share, text):
+    assert percent(share) == f"{text}\xa0%"

@@ -91,5 +91,5 @@ def test_a_mode_too_violent_to_follow_leaves_labelled_gaps(model_folder, picture
     report = write_report(model_folder([{"id": "a"}, {"id": "b"}]))
     html = report.read_text(encoding="utf-8")
     assert len(pictures_in(report, "gallery")) == 7
-    assert html.count("Too violent a deformation") == 2
+    assert html.count("No shape can be made this far out") == 2
     assert 'min="-2" max="2"' in html

@@ -1,22 +1,51 @@
 """What the sections that suit every kind of model need to have drawn."""
 
-from collections.abc import Mapping
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
 
 from auricle.core import Floats
 from auricle.model.statistics import DifferenceMap, Statistics
 
-# An image's data URL, what `static/sketch.js` draws, or None for a shape that cannot be made.
+# An image's data URL, what `static/sketch.js` draws, an outline's `paths`, or None for a shape that cannot be made.
 Picture = str | Mapping[str, object] | None
 
 
-class Artist(Protocol):
+class Key(NamedTuple):
+    """How to read the pictures, which `key` in `templates/parts.html` tells."""
+
+    kind: Literal["mesh", "offset", "outline", "2D", "3D"]
+    solid: bool = False  # whether the vectors describe solids, whose average is not that of their surfaces
+    limit: float = 1  # where the colours of offsets end, in mm
+
+
+class Painter(Protocol):
     @property
-    def key(self) -> str:
-        """How to read the pictures, as `key` in `templates/parts.html` knows them: "mesh", "2D" or "3D"."""
+    def key(self) -> Key: ...
 
     def pictures(self, vectors: list[Floats], against: Floats) -> list[Picture]:
         """The shapes of the model's vectors, showing how each differs from that of `against`."""
 
+
+class Artist(Painter, Protocol):
     def difference(self, statistics: Statistics, found: DifferenceMap) -> Mapping[str, object]:
         """What `templates/maps.html` shows of one map, with its `pictures`."""
+
+
+class Portraitist(Protocol):
+    """Draws single specimens, each given as its aligned points."""
+
+    @property
+    def key(self) -> Key: ...
+
+    @property
+    def point_count(self) -> int:
+        """About how many points it draws for each."""
+
+    def for_page(self) -> dict[str, object]:
+        """What `static/sketch.js` needs; nothing, if the pictures need no script."""
+
+    def crowd(self, specimens: Mapping[str, Floats], suspect: int) -> Picture:
+        """All about the mean. The first `suspect` stand out."""
+
+    def portraits(self, specimens: Sequence[Floats], population: Sequence[Floats]) -> list[Picture]:
+        """Each against the mean."""

@@ -25,7 +25,7 @@ def explorer_section(shapes: ModeShapes, shares: Floats, linear: bool) -> Sectio
             "window": WINDOW * shapes.width,
             "linear": linear,
         },
-        scripts=("currents", "stage", "explorer"),
+        scripts=("currents", "stage", "sliders", "explorer"),
         data={**shapes.for_page(), "tracks": [[quantised(shape, "int16") for shape in track] for track in tracks]},
     )
 

@@ -3,13 +3,12 @@
 import numpy as np
 
 from auricle.core import Floats
-from auricle.model.statistics import LEVEL, Cluster, Finding, Statistics
+from auricle.model.statistics import LEVEL, Finding, Statistics
 from auricle.report.artist import Artist
+from auricle.report.clusters import clusters_section
 from auricle.report.page import Section
 
 MOST_MAPS = 12
-MOST_CLUSTERS = 10
-CLUSTER_MODES, CLUSTER_WEIGHTS = 2, (-2, 2)
 QUESTIONS = {
     "groups": "Does shape differ by “{column}”?",
     "pair": "Between “{first}” and “{second}”?",
@@ -29,8 +28,8 @@ def statistics_sections(statistics: Statistics | None, mean: Floats, artist: Art
         sections.append(Section("tests", "Tests", {"tests": tests, "notes": statistics.notes, "level": LEVEL}))
     if statistics.maps:
         sections.append(_maps_section(statistics, artist))
-    if statistics.clusters:
-        sections.append(_clusters_section(statistics, mean, artist))
+    if statistics.clustering:
+        sections.append(clusters_section(statistics.clustering, statistics.clusters, mean, artist))
     return sections
 
 
@@ -52,24 +51,3 @@ def _maps_section(statistics: Statistics, artist: Artist) -> Section:
     return Section(
         "maps", "Where groups differ", {"maps": maps, "count": len(counts), "key": artist.key, "level": LEVEL}
     )
-
-
-def _clusters_section(statistics: Statistics, mean: Floats, artist: Artist) -> Section:
-    clusters = statistics.clusters[:MOST_CLUSTERS]
-    means = artist.pictures([cluster.pca.mean for cluster in clusters], mean)
-    rows = [
-        {"cluster": cluster, "mean": picture, "modes": _modes(cluster, artist)}
-        for cluster, picture in zip(clusters, means, strict=True)
-    ]
-    values = {"rows": rows, "count": len(statistics.clusters), "clustering": statistics.clustering, "key": artist.key}
-    return Section("clusters", "Clusters", values | {"columns": 1 + CLUSTER_MODES * len(CLUSTER_WEIGHTS)})
-
-
-def _modes(cluster: Cluster, artist: Artist) -> list[dict[str, object]]:
-    pca = cluster.pca
-    steps = [(mode, sd) for mode in range(min(CLUSTER_MODES, len(pca.variances))) for sd in CLUSTER_WEIGHTS]
-    vectors = [pca.mean + sd * np.sqrt(pca.variances[mode]) * pca.modes[mode] for mode, sd in steps]
-    return [
-        {"number": mode + 1, "share": pca.shares[mode], "weight": sd, "picture": picture}
-        for (mode, sd), picture in zip(steps, artist.pictures(vectors, pca.mean), strict=True)
-    ]

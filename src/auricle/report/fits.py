@@ -31,7 +31,7 @@ def fits_section(folder: Path, scans: Sequence[SavedScan], template: Surface, vi
         fitted = (view @ transform).apply(read_surface(folder / "fitted" / f"{scan.id}.ply"))
         sight = camera.look_at(aligned.vertices, aligned.faces)
         visible, distances = sight.visible_vertices, np.full(len(aligned.vertices), np.nan)
-        distances[visible] = _distances(aligned.vertices[visible], fitted, rim, VOXEL * camera.pixel)
+        distances[visible] = distances_within(aligned.vertices[visible], fitted, rim, VOXEL * camera.pixel)
         distances *= float(scan.cells["scale"])  # at the scan's own size, like the errors in the table
         return data_url(sight.painted(colours_of(distances / full_colour)))
 
@@ -41,7 +41,7 @@ def fits_section(folder: Path, scans: Sequence[SavedScan], template: Surface, vi
     return Section("fits", "Each scan’s fit", {"scans": scans, "pictures": pictures, "full_colour": full_colour})
 
 
-def _distances(points: Floats, surface: Surface, rim: Ints, voxel: float) -> Floats:
+def distances_within(points: Floats, surface: Surface, rim: Ints, voxel: float) -> Floats:
     """To the surface, or NaN for a point beyond its rim."""
     keys = np.floor(points / voxel).astype(np.int64) @ [1 << 40, 1 << 20, 1]
     _, chosen, voxel_of = np.unique(keys, return_index=True, return_inverse=True)

@@ -10,7 +10,14 @@ def weight(sd: float) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.{0 if share >= 0.0995 else 1 if share >= 0.001 else 3}f}\N{NO-BREAK SPACE}%"
+    """Never rounded to all or to none."""
+    if 0 < share < 1e-5:
+        number = "under 0.001"
+    elif 0.995 <= share < 1 - 1e-9:
+        number = f"{min(100 * share, 99.9):.1f}"
+    else:
+        number = f"{100 * share:.{0 if share >= 0.0995 or not share else 1 if share >= 0.001 else 3}f}"
+    return f"{number}\N{NO-BREAK SPACE}%"
 
 
 def frequency(hertz: float) -> str:

@@ -1,7 +1,6 @@
 """The report on a model that `landmarks` wrote."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -9,14 +8,12 @@ from auricle.align.generalised import procrustes
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import read_statistics
 from auricle.report.findings import statistics_sections
-from auricle.report.gallery import MODES, pictured_modes
-from auricle.report.page import REPORT_FILE, Section, write_page
+from auricle.report.gallery import modes_section
+from auricle.report.page import REPORT_FILE, write_page
 from auricle.report.population import Terms, score_sections, summary_section, variances_section
 from auricle.report.saved import read_saved_scans, read_validation
 from auricle.report.sketches import Sketcher
 from auricle.report.specimens import specimens_section, superimposed_section
-
-WEIGHTS = (-3, -2, -1, 0, 1, 2, 3)
 
 
 def write_landmark_report(folder: str | Path) -> Path:
@@ -38,14 +35,14 @@ def write_landmark_report(folder: str | Path) -> Path:
         "root mean square Riemannian distance from the mean",
     )
     settings = {
-        "Landmarks": f"{len(sketcher.mean.points):,} in {sketcher.key}",
+        "Landmarks": f"{len(sketcher.mean.points):,} in {sketcher.key.kind}",
         "Alignment": "Procrustes, " + ("with scaling" if scaled else "without scaling"),
         "Centroid size": f"{min(sizes):.4g} to {max(sizes):.4g}, in the files’ unit",
     }
     sections = [
         summary_section(scans, model.pca.shares, terms, headline, settings),
         superimposed_section(scans, aligned, sketcher),
-        _modes_section(model, sketcher),
+        modes_section(model.pca, sketcher),
         variances_section(model.variances, model.pca.shares, read_validation(folder), terms),
         *score_sections(scans, model.pca, statistics, terms),
         *statistics_sections(statistics, model.pca.mean, sketcher),
@@ -53,9 +50,3 @@ def write_landmark_report(folder: str | Path) -> Path:
     ]
     write_page(folder / REPORT_FILE, "Landmark model", sections)
     return folder / REPORT_FILE
-
-
-def _modes_section(model: ShapeModel[Any], sketcher: Sketcher) -> Section:
-    modes = range(1, min(MODES, model.mode_count) + 1)
-    rows = [[sketcher.bent(model.mode(mode, sd).points, sketcher.mean.points) for sd in WEIGHTS] for mode in modes]
-    return pictured_modes("The first modes", modes, WEIGHTS, model.pca.shares, rows, sketcher.key)

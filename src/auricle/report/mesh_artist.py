@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from auricle.core import Floats, Surface
 from auricle.kernels.spread import spread
 from auricle.model.statistics import LEVEL, DifferenceMap, Statistics
-from auricle.report.artist import Picture
+from auricle.report.artist import Key, Picture
 from auricle.report.currents import MeanShape
 from auricle.report.gallery import MOST_MARGIN, SIZE, compared
 from auricle.report.modes import ModeShapes
@@ -26,7 +26,7 @@ EAR_TURN, OTHER_TURN = 60, 180
 
 
 class MeshArtist:
-    key = "mesh"
+    key = Key("mesh")
 
     def __init__(self, shapes: ModeShapes, is_ear: bool) -> None:
         self._shapes = shapes

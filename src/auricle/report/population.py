@@ -16,6 +16,7 @@ from auricle.stats.validation import Validation
 ENOUGH_VARIANCE = 0.9
 MOST_BARS = 20
 SCORE_AXES, HISTOGRAMS = 12, 6
+SIDES = {"L": "left", "R": "right", "": ""}
 
 
 class Terms(NamedTuple):
@@ -25,6 +26,18 @@ class Terms(NamedTuple):
     owners: tuple[str, str]  # whose shapes they are: one, and several
     listing: str  # the name of the section that lists the shapes
     unit: str
+    variance_unit: str = ""  # if it is not the square of `unit`
+
+
+class Scatter(NamedTuple):
+    """The shapes to plot, of `total`. `outliers` and `pairs` are row numbers, and `columns` are to colour by."""
+
+    ids: Sequence[str]
+    scores: Floats
+    outliers: list[int]
+    pairs: list[tuple[int, int]]
+    columns: list[tuple[str, list[str]]]
+    total: int
 
 
 def summary_section(
@@ -43,16 +56,24 @@ def summary_section(
             "people": len({scan.cells["person"] or scan.id for scan in fitted}),
             "outliers": sum(scan.outlier for scan in fitted),
             "modes": len(shares),
-            "enough_variance": ENOUGH_VARIANCE,
-            "enough_modes": min(int(np.searchsorted(np.cumsum(shares), ENOUGH_VARIANCE)) + 1, len(shares)),
+            "enough": enough_modes(shares),
             "headline": headline,
             "settings": settings,
         },
     )
 
 
+def enough_modes(shares: Floats) -> tuple[int, float]:
+    """How many modes hold most of the variance, and that share: less than usual, if the model has too few."""
+    count = min(int(np.searchsorted(np.cumsum(shares), ENOUGH_VARIANCE)) + 1, len(shares))
+    return count, min(ENOUGH_VARIANCE, float(shares.sum()))
+
+
 def variances_section(variances: Floats, shares: Floats, validation: Sequence[Validation], terms: Terms) -> Section:
+    """With no `validation`, only what the variances tell."""
     curves = {name: [getattr(row, name) for row in validation] for name in Validation._fields}
+    if not validation:
+        curves |= {"modes": list(range(1, len(shares) + 1)), "compactness": np.cumsum(shares).tolist()}
     bars = {"variances": variances[:MOST_BARS].tolist(), "shares": shares[:MOST_BARS].tolist()}
     return Section(
         "variances",
@@ -61,29 +82,47 @@ def variances_section(variances: Floats, shares: Floats, validation: Sequence[Va
             "terms": terms,
             "bars": min(MOST_BARS, len(shares)),
             "modes": len(shares),
+            "validated": bool(validation),
             "held_out": any(row.generalisation is not None for row in validation),
         },
         scripts=("variances",),
-        data={"unit": terms.unit, **bars, **curves},
+        data={"unit": terms.unit, "varianceUnit": terms.variance_unit, **bars, **curves},
     )
 
 
 def score_sections(scans: Sequence[SavedScan], pca: Pca, statistics: Statistics | None, terms: Terms) -> list[Section]:
-    """The scatter plot and the histograms, which share their data. Scores are plotted in standard deviations."""
     fitted = sorted((scan for scan in scans if scan.scores), key=lambda scan: scan.id)
-    scores = np.array([scan.scores[:SCORE_AXES] for scan in fitted]).T
-    columns, pairs = _columns(fitted, statistics), _pairs(fitted)
-    values = {"terms": terms, "shares": pca.shares[: len(scores)], "columns": [name for name, _ in columns]}
+    scatter = Scatter(
+        [scan.id for scan in fitted],
+        np.array([scan.scores[:SCORE_AXES] for scan in fitted]),
+        [index for index, scan in enumerate(fitted) if scan.outlier],
+        _pairs(fitted),
+        _columns(fitted, statistics),
+        len(fitted),
+    )
+    return scatter_sections(scatter, pca, terms)
+
+
+def scatter_sections(scatter: Scatter, pca: Pca, terms: Terms) -> list[Section]:
+    """The scatter plot and the histograms, which share their data. Scores are plotted in standard deviations."""
+    scores = scatter.scores[:, :SCORE_AXES].T
+    values = {
+        "terms": terms,
+        "shares": pca.shares[: len(scores)],
+        "columns": [name for name, _ in scatter.columns],
+        "shown": len(scatter.ids),
+        "total": scatter.total,
+    }
     data = {
-        "ids": [scan.id for scan in fitted],
+        "ids": list(scatter.ids),
         "scores": (scores / np.sqrt(pca.variances[: len(scores), None])).round(3).tolist(),
-        "outliers": [index for index, scan in enumerate(fitted) if scan.outlier],
-        "pairs": pairs,
-        "columns": [{"name": name, "values": cells} for name, cells in columns],
+        "outliers": scatter.outliers,
+        "pairs": scatter.pairs,
+        "columns": [{"name": name, "values": cells} for name, cells in scatter.columns],
     }
     first = {"shares": pca.shares[: min(len(scores), HISTOGRAMS)]}
     return [
-        Section("scores", "Scores", values | {"paired": bool(pairs)}, scripts=("groups", "scores"), data=data),
+        Section("scores", "Scores", values | {"paired": bool(scatter.pairs)}, scripts=("groups", "scores"), data=data),
         Section("histograms", "Histograms", values | first, scripts=("groups", "histograms")),
     ]
 
@@ -91,7 +130,7 @@ def score_sections(scans: Sequence[SavedScan], pca: Pca, statistics: Statistics 
 def _columns(scans: Sequence[SavedScan], statistics: Statistics | None) -> list[tuple[str, list[str]]]:
     """What the scans can be coloured by, with the likeliest choice first."""
     groups = [scan.groups for scan in scans]
-    sides = [{"L": "left", "R": "right", "": ""}[scan.cells["side"]] for scan in scans]
+    sides = [SIDES[scan.cells["side"]] for scan in scans]
     columns = [("side", sides)] if any(sides) else []
     columns += [(name, [own[name] for own in groups]) for name in groups[0]]
     columns += [("status", [scan.status for scan in scans])]

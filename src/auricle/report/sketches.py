@@ -1,6 +1,6 @@
 """Landmarks as the sketches that `static/sketch.js` draws, in 2D or 3D."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from auricle.core import Floats, Landmarks
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import LEVEL, DifferenceMap, Statistics
-from auricle.report.artist import Picture
+from auricle.report.artist import Key, Picture
 from auricle.report.packing import quantised
 
 GRID_CELLS = 12  # along the longer side
@@ -20,6 +20,8 @@ GRID_STEPS = 3  # along each cell, so that its sides can bend
 GRID_MARGIN = 0.05  # of the longer side
 VISIBLE_OFFSET = 0.1  # of the longer side: a map's longest offset is enlarged to about this
 ENLARGEMENTS = np.array([1, 2, 3, 5, 10, 20, 50, 100])
+ASTRAY = 4  # times a landmark's median distance from the mean
+MOST_MARKED = 6
 
 
 class Sketcher:
@@ -28,7 +30,8 @@ class Sketcher:
     def __init__(self, model: ShapeModel[Any]) -> None:
         self._points_of = model.representation.points
         self.mean: Landmarks = model.shape()
-        self.key = f"{self.mean.dimension}D"
+        self.key = Key("3D" if self.mean.dimension == 3 else "2D")
+        self.point_count = len(self.mean.points)
         self._centre = self.mean.points.mean(axis=0)
         axes = _axes(self.mean.points - self._centre)
         self._length = np.ptp(self.mean.points @ axes.T, axis=0).max()
@@ -58,14 +61,35 @@ class Sketcher:
         return [self.bent(self._points_of(vector), self._points_of(against)) for vector in vectors]
 
     def difference(self, statistics: Statistics, found: DifferenceMap) -> Mapping[str, object]:
-        longest = np.linalg.norm(found.offsets, axis=1).max() / self._length
-        factor = int(ENLARGEMENTS[ENLARGEMENTS * longest <= VISIBLE_OFFSET].max(initial=1))
+        factor = enlargement(found.offsets, self._length)
         marked = np.flatnonzero(found.p <= LEVEL)
         picture = self.bent(statistics.points + factor * found.offsets, statistics.points, marked) | {"named": True}
         return {"pictures": [picture], "factor": factor, "names": [self.mean.names[index] for index in marked]}
 
+    def crowd(self, specimens: Mapping[str, Floats], suspect: int) -> Picture:
+        cloud = {"points": self.packed(np.array(list(specimens.values()))), "ids": list(specimens), "suspect": suspect}
+        return self.sketch(self.mean.points, self.mean.points) | {"cloud": cloud, "named": True}
+
+    def portraits(self, specimens: Sequence[Floats], population: Sequence[Floats]) -> list[Picture]:
+        """The landmarks that lie farthest astray are marked."""
+        mean = self.mean.points
+        usual = np.median(np.linalg.norm(np.array(population) - mean, axis=2), axis=0)
+
+        def portrait(points: Floats) -> Picture:
+            offsets = np.linalg.norm(points - mean, axis=1)
+            farthest = np.argsort(-offsets)[:MOST_MARKED]
+            return self.sketch(points, mean, farthest[offsets[farthest] > ASTRAY * usual[farthest]])
+
+        return [portrait(points) for points in specimens]
+
     def _framed(self, points: Floats) -> Floats:
         return (points - self._centre) @ self._axes.T
+
+
+def enlargement(offsets: Floats, length: float) -> int:
+    """A round factor that makes a map's offsets visible on a shape this long."""
+    longest = np.linalg.norm(offsets, axis=1).max() / length
+    return int(ENLARGEMENTS[ENLARGEMENTS * longest <= VISIBLE_OFFSET].max(initial=1))
 
 
 def _axes(centred: Floats) -> Floats:

@@ -9,18 +9,8 @@
   const dissimilarity = dissimilarityFrom(mean, data);
   const stage = stageIn(document.querySelector("#explorer .stage"), mean, unpack(data.faces));
 
-  // Adds the displacement at `sd`, by the cubic through the four nearest shot shapes.
-  function displace(vertices, track, sd) {
-    const shape = interpolated([...track.keys()], track, sd + (track.length - 1) / 2, 4);
-    shape.forEach((value, index) => (vertices[index] += value - mean[index]));
-  }
-
   function draw() {
-    const vertices = mean.slice();
-    sliders.forEach((slider, mode) => {
-      slider.nextElementSibling.value = `${signed(slider.valueAsNumber, 1)} sd`;
-      if (slider.valueAsNumber) displace(vertices, tracks[mode], slider.valueAsNumber);
-    });
+    const vertices = slid(mean, tracks, sliders);
     stage.draw(vertices, { intensity: dissimilarity(vertices) });
   }
 

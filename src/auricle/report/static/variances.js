@@ -2,7 +2,7 @@
 {
   const data = dataOf("variances");
   const worded = data.unit.includes(" ");
-  const squared = worded ? `squared ${data.unit}` : `${data.unit}²`;
+  const squared = data.varianceUnit || (worded ? `squared ${data.unit}` : `${data.unit}²`);
   const distance = `Mean distance,${worded ? "<br>" : " "}${data.unit}`;
   const percent = (shares) => shares.map((share) => 100 * share);
   const modeAxis = (title, last) =>
