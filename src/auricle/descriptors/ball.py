@@ -17,12 +17,13 @@ from scipy.special import eval_jacobi, roots_sh_jacobi, sph_legendre_p_all
 
 from auricle.core import Complexes, Floats, InputError, Ints, Outline, Surface, read_only
 from auricle.descriptors.cubature import face_points
-from auricle.descriptors.expansion import ROOM, interpolation, require_order
+from auricle.descriptors.expansion import ROOM, interpolation, outside, require_order
 from auricle.descriptors.spreading import spline_table, spread
 from auricle.descriptors.waves import to_complex, waves
 from auricle.mesh.closing import closed, cone_volumes
 
 LEAST_ORDER, MOST_ORDER = 2, 32
+QUICKEST = 1.5  # the wave number of the functions at three quarters of the radius, over their order
 NODES_PER_ORDER = 3
 FEWEST_NODES = 32
 
@@ -48,8 +49,8 @@ class Ball:
     def around(cls, shapes: Sequence[Surface], order: int) -> "Ball":
         """About the mean of the solids' centres of mass."""
         centre = np.mean([_centre_of_mass(closed(shape)) for shape in shapes], axis=0)
-        reach = max(np.linalg.norm(shape.vertices - centre, axis=1).max() for shape in shapes)
-        return cls(centre, float((1 + ROOM) * reach), order)
+        reach = max(_reach(shape, centre) for shape in shapes)
+        return cls(centre, (1 + ROOM) * reach, order)
 
     @property
     def indices(self) -> Ints:
@@ -69,17 +70,12 @@ class Ball:
         """The solid is a signed sum of cones from the centre, and a function's mean along a cone is a function too."""
         if not isinstance(shape, Surface):
             raise InputError("Zernike moments in a ball describe only meshes")
-        solid = closed(shape)
-        vertices = read_only((solid.vertices - self.centre) / self.radius)
-        if (reach := np.sqrt(np.einsum("nd,nd->n", vertices, vertices).max())) > 1 + 1e-9:
-            raise InputError(
-                f"it reaches {reach:.2f} times as far as the model's ball: it is not aligned with the model's shapes, "
-                "or is much larger"
-            )
-        cones = cone_volumes(vertices, solid.faces, np.zeros(3))
-        points, volumes = face_points(vertices, solid.faces, cones, 1.2 * self.order)
+        if (reach := _reach(shape, self.centre) / self.radius) > 1 + 1e-9:
+            raise outside("ball", reach)
         radial, polar, around = _cone_tables(self.order)
-        grid = spread(_spherical(points), volumes, (radial.shape[1], polar.shape[1], len(around)))
+        blocks = face_points(closed(shape), self.centre, np.full(3, self.radius), QUICKEST * self.order)
+        nodes = radial.shape[1], polar.shape[1], len(around)
+        grid = spread(((_spherical(block[:3]), block[4]) for block in blocks), nodes)
         by_m = (around.T @ grid.reshape(-1, len(around)).T).reshape(-1, *grid.shape[:2]) @ polar  # m, r, l
         n, l, m = self.indices
         return (np.ascontiguousarray(by_m.transpose(2, 0, 1)) @ radial)[l, self.order + m, n] * self.radius**1.5
@@ -183,6 +179,11 @@ def _field_tables(order: int) -> tuple[tuple[Floats, Floats, Floats], Ints, csr_
 
 def _node_count(order: int) -> int:
     return next_fast_len(max(NODES_PER_ORDER * order, FEWEST_NODES), real=True)
+
+
+def _reach(shape: Surface, centre: Floats) -> float:
+    offsets = shape.vertices - centre
+    return float(np.einsum("nd,nd->n", offsets, offsets).max() ** 0.5)
 
 
 def _centre_of_mass(solid: Surface) -> Floats:

@@ -3,13 +3,18 @@
 By the divergence theorem these give integrals over the solid, with no voxels and no test of what is inside.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 from scipy.special import roots_sh_jacobi
 
-from auricle.core import Floats, Ints
+from auricle.core import Floats, Ints, Surface
 from auricle.kernels.compiled import inlined, serial
+
+Point = tuple[float, float, float]
+
+BLOCK = 8192  # points at a time: they stay in the cache, and the largest face's fit
 
 
 def side_points(corners: Floats, wavenumber: float) -> tuple[Floats, Floats]:
@@ -21,16 +26,16 @@ def side_points(corners: Floats, wavenumber: float) -> tuple[Floats, Floats]:
     return points.reshape(-1, 2), (weights[:, None] * (sides[:, ::-1] * (1, -1))[:, None]).reshape(-1, 2)
 
 
-def face_points(vertices: Floats, faces: Ints, fluxes: Floats, wavenumber: float) -> tuple[Floats, Floats]:
-    """(3, n) points on a mesh within the cube from −1 to 1, and for each its share of its face's flux.
+def face_points(solid: Surface, centre: Floats, half_sides: Floats, wavenumber: float) -> Iterator[Floats]:
+    """(5, n) blocks of points on a mesh in this box, as if the box ran from −1 to 1. Each overwrites the last.
 
+    Under x, y and z are a point's shares of its face's signed shadow along z, and of the cone from it to the centre.
     A face is swept from one corner to its shortest side, so a sliver costs only as much as its length.
     """
-    rules = _rules(int(_point_count.py_func(wavenumber * 4)))  # type: ignore[attr-defined]
-    plans = _plans(vertices, faces, wavenumber)
-    samples = np.empty((4, plans[:, 1] @ plans[:, 2]))
-    _place(vertices, faces, fluxes, plans, rules, samples)
-    return samples[:3], samples[3]
+    rules, block, face = _rules(wavenumber), np.empty((5, BLOCK)), 0
+    while face < len(solid.faces):
+        face, count = _fill(solid.vertices, solid.faces, centre, 1 / half_sides, wavenumber, rules, face, block)
+        yield block[:, :count]
 
 
 @cache
@@ -41,8 +46,9 @@ def _rule(count: int, power: int) -> Floats:
 
 
 @cache
-def _rules(most: int) -> Floats:
-    """`_rule` for each power and count, padded."""
+def _rules(wavenumber: float) -> Floats:
+    """`_rule` for each power, and each count up to that for the box's diagonal, padded."""
+    most = _point_count.py_func(3.5 * wavenumber)  # type: ignore[attr-defined]
     rules = np.zeros((2, most + 1, 2, most))
     for power, count in np.ndindex(2, most):
         rules[power, count + 1, :, : count + 1] = _rule(count + 1, power)
@@ -55,35 +61,54 @@ def _point_count(radians: float) -> int:
     return 1 + int(radians / 4 + 0.75 * np.sqrt(radians))
 
 
-@serial
-def _plans(vertices: Floats, faces: Ints, wavenumber: float) -> Ints:
-    """For each face: the corner that faces its shortest side, and the counts of points along and across."""
-    plans = np.empty((len(faces), 3), np.int64)
-    for face in range(len(faces)):
-        shortest, longest, apex = 1e300, 0.0, 0
-        for corner in range(3):
-            tail, head, squared = faces[face, corner - 2], faces[face, corner - 1], 0.0
-            for axis in range(3):
-                squared += (vertices[head, axis] - vertices[tail, axis]) ** 2
-            apex = corner if squared < shortest else apex
-            shortest, longest = min(shortest, squared), max(longest, squared)
-        plans[face, 0] = apex
-        plans[face, 1] = _point_count(wavenumber * np.sqrt(longest))
-        plans[face, 2] = _point_count(wavenumber * np.sqrt(shortest))
-    return plans
+@inlined
+def _corner(vertices: Floats, vertex: int, centre: Floats, scales: Floats) -> Point:
+    return (
+        (vertices[vertex, 0] - centre[0]) * scales[0],
+        (vertices[vertex, 1] - centre[1]) * scales[1],
+        (vertices[vertex, 2] - centre[2]) * scales[2],
+    )
+
+
+@inlined
+def _squared_distance(a: Point, b: Point) -> float:
+    return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2
 
 
 @serial
-def _place(vertices: Floats, faces: Ints, fluxes: Floats, plans: Ints, rules: Floats, samples: Floats) -> None:
-    sample = 0
-    for face in range(len(faces)):
-        apex, along, across = plans[face, 0], plans[face, 1], plans[face, 2]
-        a, b, c = faces[face, apex], faces[face, apex - 2], faces[face, apex - 1]
+def _fill(
+    vertices: Floats,
+    faces: Ints,
+    centre: Floats,
+    scales: Floats,
+    wavenumber: float,
+    rules: Floats,
+    start: int,
+    block: Floats,
+) -> tuple[int, int]:
+    """The first face for which there was no room, and the number of points."""
+    count = 0
+    for face in range(start, len(faces)):
+        a = _corner(vertices, faces[face, 0], centre, scales)
+        b = _corner(vertices, faces[face, 1], centre, scales)
+        c = _corner(vertices, faces[face, 2], centre, scales)
+        bc, ca, ab = _squared_distance(b, c), _squared_distance(c, a), _squared_distance(a, b)
+        along = across = 1
+        squared = wavenumber * wavenumber * max(bc, ca, ab)
+        if squared >= 1:  # a scan's faces are mostly smaller
+            along, across = _point_count(np.sqrt(squared)), _point_count(wavenumber * np.sqrt(min(bc, ca, ab)))
+            if min(ca, ab) < bc:
+                a, b, c = (b, c, a) if ca < ab else (c, a, b)
+        if count + along * across > block.shape[1]:
+            return face, count
+        xa, xb, xc = b[0] * c[1] - b[1] * c[0], c[0] * a[1] - c[1] * a[0], a[0] * b[1] - a[1] * b[0]
+        shadow, cone = (xa + xb + xc) / 2, (xa * a[2] + xb * b[2] + xc * c[2]) / 6
         for i in range(along):
             for j in range(across):
                 s, t = rules[1, along, 0, i], rules[0, across, 0, j]
+                share = rules[1, along, 1, i] * rules[0, across, 1, j]
                 for axis in range(3):
-                    on_side = vertices[b, axis] + t * (vertices[c, axis] - vertices[b, axis])
-                    samples[axis, sample] = vertices[a, axis] + s * (on_side - vertices[a, axis])
-                samples[3, sample] = fluxes[face] * rules[1, along, 1, i] * rules[0, across, 1, j]
-                sample += 1
+                    block[axis, count] = a[axis] + s * (b[axis] + t * (c[axis] - b[axis]) - a[axis])
+                block[3, count], block[4, count] = share * shadow, share * cone
+                count += 1
+    return len(faces), count

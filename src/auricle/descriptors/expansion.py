@@ -33,6 +33,13 @@ def require_order(order: int, least: int, most: int, name: str) -> None:
         raise InputError(f"the order of {name} must be a whole number from {least} to {most}, not {order}")
 
 
+def outside(region: str, reach: float) -> InputError:
+    return InputError(
+        f"it leaves the model's {region}, reaching {reach:.2f} times as far from the centre: "
+        "it is much larger than the model's shapes, or is not aligned with them"
+    )
+
+
 def interpolation(places: Floats, nodes: tuple[int, ...]) -> csr_array:
     """The matrix that reads a flattened grid at (n, d) places, in cells. Beyond the grid it reads the edge."""
     knots = tuple(np.arange(-1.0, count + 1) for count in nodes)

@@ -9,7 +9,7 @@ from scipy.fft import next_fast_len
 
 from auricle.core import Complexes, Floats, InputError, Ints, Outline, Surface, read_only
 from auricle.descriptors.cubature import face_points, side_points
-from auricle.descriptors.expansion import ROOM, require_order
+from auricle.descriptors.expansion import ROOM, outside, require_order
 from auricle.descriptors.spreading import spline_table, spread
 from auricle.descriptors.waves import to_complex, wave_integrals, waves
 from auricle.mesh.closing import closed
@@ -43,7 +43,7 @@ class Series:
 
     @classmethod
     def around(cls, shapes: Sequence[Outline] | Sequence[Surface], order: int) -> "Series":
-        bounds = np.array([[points.min(axis=0), points.max(axis=0)] for points in map(_corners, shapes)])
+        bounds = np.array([_bounds(shape) for shape in shapes])
         low, high = bounds.min(axis=(0, 1)), bounds.max(axis=(0, 1))
         return cls((low + high) / 2, (high - low + ROOM * (high - low).max()) / 2, order)
 
@@ -81,33 +81,20 @@ class Series:
             raise InputError(
                 f"a series in {self.dimension}D describes only {['outlines', 'meshes'][self.dimension - 2]}"
             )
+        if (reach := np.abs((_bounds(shape) - self.centre) / self.half_sides).max()) > 1 + 1e-9:
+            raise outside("box", reach)
         if isinstance(shape, Outline):
-            points, normals = side_points(self._within(shape.points), np.pi * self.order)
+            points, normals = side_points((shape.points - self.centre) / self.half_sides, np.pi * self.order)
             return waves(points[:, 0], self.order).T @ (normals[:, 1:] * wave_integrals(points[:, 1], self.order))
-        solid = closed(shape)
-        vertices = self._within(solid.vertices)
-        points, fluxes = face_points(vertices, solid.faces, _shadows(vertices, solid.faces), np.pi * self.order)
         across, along = _tables(self.order)
-        return _along_each_axis(spread((points + 1) / 2, fluxes, (len(along),) * 3), [across, across, along])
-
-    def _within(self, points: Floats) -> Floats:
-        scaled = read_only((points - self.centre) / self.half_sides)
-        if (reach := np.abs(scaled).max()) > 1 + 1e-9:
-            raise InputError(
-                f"it reaches {reach:.2f} times as far as the model's box: it is not aligned with the model's shapes, "
-                "or is much larger"
-            )
-        return scaled
+        blocks = face_points(closed(shape), self.centre, self.half_sides, np.pi * self.order)
+        grid = spread((((block[:3] + 1) / 2, block[3]) for block in blocks), (len(along),) * 3)
+        return _along_each_axis(grid, [across, across, along])
 
 
-def _corners(shape: Outline | Surface) -> Floats:
-    return shape.points if isinstance(shape, Outline) else shape.vertices
-
-
-def _shadows(vertices: Floats, faces: Ints) -> Floats:
-    """The z part of each face's area vector, in far less time than all three take."""
-    (xa, xb, xc), (ya, yb, yc) = (vertices[:, axis].take(faces).T for axis in (0, 1))
-    return ((xb - xa) * (yc - ya) - (yb - ya) * (xc - xa)) / 2
+def _bounds(shape: Outline | Surface) -> Floats:
+    points = shape.points if isinstance(shape, Outline) else shape.vertices
+    return np.array([(column.min(), column.max()) for column in points.T]).T
 
 
 def _along_each_axis(values: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:

@@ -4,7 +4,7 @@ Each function is replaced by a cubic spline. The points then only have to be spr
 that does not depend on the number of functions, and the rest is three small products of matrices.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy.interpolate import BSpline
@@ -26,10 +26,11 @@ def spline_table(functions: Callable[[Floats], Floats], waves: float) -> Floats:
     return np.tensordot(np.linalg.pinv(splines), functions(places), 1)
 
 
-def spread(places: Floats, weights: Floats, nodes: tuple[int, int, int]) -> Floats:
-    """The grid that stands for (3, n) places from 0 to 1, for spline tables with these numbers of rows."""
+def spread(blocks: Iterable[tuple[Floats, Floats]], nodes: tuple[int, int, int]) -> Floats:
+    """The grid that stands for blocks of (3, n) places from 0 to 1 and their weights, for tables of so many rows."""
     grid = np.zeros(nodes)
-    _spread(places, weights, *nodes, grid.ravel())
+    for places, weights in blocks:
+        _spread(places, weights, *nodes, grid.ravel())
     return grid
 
 

@@ -6,11 +6,12 @@ shapely triangles that a solver can use, see `holes`.
 
 import numpy as np
 
-from auricle.core import Floats, InputError, Ints, Surface, summed_by
-from auricle.kernels.compiled import serial
+from auricle.core import Floats, InputError, Ints, Surface, read_only, summed_by
+from auricle.kernels.compiled import inlined, serial
 from auricle.mesh.clean import weld
 from auricle.mesh.orientation import inward_faces, reverse_faces
-from auricle.mesh.parts import component_labels, part_labels
+from auricle.mesh.topology import half_edges
+from auricle.mesh.union_find import row_components
 
 FLATNESS = 1e-9  # volume over cubed size, below which a surface is a sheet but for rounding
 
@@ -20,14 +21,13 @@ def closed(surface: Surface) -> Surface:
 
     Raises `InputError` if it then encloses nothing.
     """
-    rim = _unmatched_edges(surface.faces, len(surface.vertices))
+    rim, counts = _unmatched_edges(surface)
     if len(rim) and (welded := weld(surface)) is not surface:
         return closed(welded)
-    # Two neighbours that are wound against each other run the same way along their edge.
-    if len(np.unique(rim[:, 0] << 32 | rim[:, 1])) < len(rim):
+    if (counts > 1).any():  # two neighbours that are wound against each other run the same way along their edge
         surface = reverse_faces(surface, inward_faces(surface))
-        rim = _unmatched_edges(surface.faces, len(surface.vertices))
-    return _outward(_with_fans(surface, rim) if len(rim) else surface)
+        rim, counts = _unmatched_edges(surface)
+    return _outward(_with_fans(surface, rim.repeat(counts, axis=0)) if len(rim) else surface)
 
 
 @serial
@@ -43,40 +43,48 @@ def cone_volumes(vertices: Floats, faces: Ints, apex: Floats) -> Floats:
     return volumes
 
 
+def _unmatched_edges(surface: Surface) -> tuple[Ints, Ints]:
+    """(k, 2) directed edges, and how often each is left when every edge cancels one that runs the other way."""
+    on_rim, near = _near_rims(surface.faces, len(surface.vertices))
+    edges = half_edges(surface.faces[near])
+    tails, heads = edges[on_rim[edges].all(axis=1)].T
+    keys, which = np.unique(np.minimum(tails, heads) << 32 | np.maximum(tails, heads), return_inverse=True)
+    net = np.bincount(which, np.sign(heads - tails)).astype(int)
+    rising = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+    return np.where(net[:, None] > 0, rising, rising[:, ::-1])[net != 0], np.abs(net[net != 0])
+
+
 @serial
-def _unmatched_edges(faces: Ints, vertex_count: int) -> Ints:
-    """(k, 2) vertex pairs: the directed edges that are left when each cancels one that runs the other way."""
-    # Each vertex keeps a linked list of the edges, unmatched so far, that end at it.
-    first, following = np.empty(vertex_count, np.int64), np.empty(faces.size, np.int64)
-    first[:] = -1
-    corners, count = faces.ravel(), 0
-    for edge in range(faces.size):
-        tail, head = corners[edge], corners[edge + 1 if edge % 3 < 2 else edge - 2]
-        before, other = -1, first[tail]
-        while other >= 0 and corners[other] != head:
-            before, other = other, following[other]
-        if other >= 0:
-            count -= 1
-            if before < 0:
-                first[tail] = following[other]
-            else:
-                following[before] = following[other]
-        elif tail != head:
-            following[edge], first[head] = first[head], edge
-            count += 1
-    edges = np.empty((count, 2), np.int64)
-    for head in range(vertex_count):
-        edge = first[head]
-        while edge >= 0:
-            count -= 1
-            edges[count, 0], edges[count, 1], edge = corners[edge], head, following[edge]
-    return edges
+def _near_rims(faces: Ints, vertex_count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Which vertices have an unmatched edge, and which faces have two of them. Sorting all edges takes far longer.
+
+    Elsewhere the edges out of a vertex go where its edges in come from, so sums of hashes of those cancel.
+    """
+    sums = np.zeros(vertex_count, np.uint64)
+    for face in range(len(faces)):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        sums[a] += _hashed(b) - _hashed(c)
+        sums[b] += _hashed(c) - _hashed(a)
+        sums[c] += _hashed(a) - _hashed(b)
+    on_rim, near = np.zeros(vertex_count, np.bool_), np.zeros(len(faces), np.bool_)
+    for vertex in range(vertex_count):
+        on_rim[vertex] = sums[vertex] != 0
+    for face in range(len(faces)):
+        near[face] = on_rim[faces[face, 0]] + on_rim[faces[face, 1]] + on_rim[faces[face, 2]] >= 2
+    return on_rim, near
+
+
+@inlined
+def _hashed(vertex: int) -> np.uint64:
+    bits = np.uint64(vertex + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+    return bits ^ (bits >> np.uint64(32))
 
 
 def _with_fans(surface: Surface, rim: Ints) -> Surface:
     """Centres are those of length, so they do not depend on the meshing. Rims that touch share one."""
     count = len(surface.vertices)
-    loops = np.unique(component_labels(count, rim)[rim[:, 0]], return_inverse=True)[1]
+    loops = row_components(read_only(rim, np.int64), count)
     tails, heads = surface.vertices[rim.T]
     lengths = np.linalg.norm(heads - tails, axis=1)
     centres = summed_by(loops, lengths[:, None] * (tails + heads) / 2) / np.bincount(loops, lengths)[:, None]
@@ -85,10 +93,10 @@ def _with_fans(surface: Surface, rim: Ints) -> Surface:
 
 
 def _outward(solid: Surface) -> Surface:
-    parts = part_labels(solid.faces)
+    parts = row_components(solid.faces, len(solid.vertices))
     apex = solid.vertices[solid.faces[0, 0]]
     volumes = np.bincount(parts, cone_volumes(solid.vertices, solid.faces, apex))
-    if np.abs(volumes).max() <= FLATNESS * np.ptp(solid.vertices - apex) ** 3:
+    if np.abs(volumes).max() <= FLATNESS * max(map(np.ptp, solid.vertices.T)) ** 3:
         raise InputError("it is flat, and encloses no volume even when closed")
     inward = volumes < 0
     if len(volumes) > 1:
