@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from auricle.core import Floats, InputError, Landmarks
+from auricle.core import Floats, InputError, Landmarks, Outline
 from auricle.io.landmarks import write_landmark_table
 from auricle.io.meshes import write_surface
+from auricle.io.outlines_writing import write_outline_table
 from auricle.io.tables import write_table
 from auricle.model.results import readable
 from auricle.model.shape_model import ShapeModel
@@ -156,5 +157,7 @@ def _write_shape(stem: Path, name: str, model: ShapeModel[Any], vector: Floats) 
         return
     if isinstance(shape, Landmarks):
         write_landmark_table(stem.with_suffix(".csv"), {name: shape})
+    elif isinstance(shape, Outline):
+        write_outline_table(stem.with_suffix(".csv"), {name: shape})
     else:
         write_surface(stem.with_suffix(".ply"), shape.surface)
