@@ -13,6 +13,7 @@ SMOOTHING_MM = 1.1
 LEAST_CURVATURE = 0.025  # per mm
 LEAST_ANGLE = 10.0
 CREST = 0.7  # of the greatest curvature; a bend is cut off unless it falls to this on both sides
+DEGREE = 2
 FOOT = 0.1
 LATEST_FIRST_MM = 8.0  # a lone bend deeper than this is the second
 
@@ -25,7 +26,7 @@ class _Bend(NamedTuple):
 def bends_of(tube: Tube) -> tuple[Floats, Floats]:
     """The positions and the angles, in degrees, of the first and second bend; NaN for one that is not seen."""
     places = np.arange(tube.places[0], tube.length, STEP_MM)
-    _, velocity, half_turn = smoothed(tube.places, tube.frames[:, 0], places, SMOOTHING_MM)
+    _, velocity, half_turn = smoothed(tube.places, tube.frames[:, 0], places, SMOOTHING_MM, DEGREE)[:3]
     directions = velocity / np.linalg.norm(velocity, axis=1, keepdims=True)
     # These lie along the axis of the turn, which a bend keeps from end to end.
     turning = np.cross(directions, 2 * half_turn) / (velocity**2).sum(axis=1, keepdims=True)

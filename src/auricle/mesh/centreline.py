@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from auricle.core import Floats, InputError
-from auricle.mesh.centreline_march import PARTIAL, followed, is_wall, settled
+from auricle.mesh.centreline_ends import MOUTH_FLARE, end_of
+from auricle.mesh.centreline_march import PARTIAL, WORST_MISFIT, followed, is_wall, settled
 from auricle.mesh.centreline_seeds import frames_along, seed_frames
-from auricle.mesh.centreline_smoothing import smoothed
+from auricle.mesh.centreline_smoothing import places_along, smoothed
 from auricle.mesh.slices import Slice, slice_at
 
-MOUTH_FLARE = 0.4  # the growth of the radius, per unit of length, at which a tube has opened out
 SHORTEST = 1.2  # radii; a sphere's belt is 0.75 long
 SMOOTHING = 0.3  # radii
+RECUTS, RECUT_SMOOTHING = 2, 0.4
+FEWEST_SLICES = 4
 MOST_SEEDS = 60
 
 
@@ -61,24 +63,22 @@ class Tube:
 
 def find_tube(wall: Floats, guide: Guide | None = None) -> Tube:
     """The best tube among (3, n) points, or the one near the guide. An InputError says why there is none."""
-    tube = None if guide is None else _guided(wall, guide)
-    tube = tube or _searched(wall, guide)
-    return _entered(wall, tube, guide)
+    stretch = None if guide is None else _guided(wall, guide)
+    return _finished(wall, stretch or _searched(wall, guide), guide)
 
 
 class _Stretch(NamedTuple):
-    """Slices, and the part of them that is a tube."""
+    """Slices, and the two fractional `rows` between which they are a tube."""
 
-    places: Floats
-    frames: Floats
-    start: float
-    stop: float
+    slices: list[Slice]
+    rows: Floats
+    length: float
     radius: float
     merit: float
 
     @property
     def long_enough(self) -> bool:
-        return self.stop - self.start >= SHORTEST * self.radius
+        return self.length >= SHORTEST * self.radius
 
 
 def _guided(wall: Floats, guide: Guide) -> _Stretch | None:
@@ -99,57 +99,74 @@ def _searched(wall: Floats, guide: Guide | None) -> _Stretch:
         start, frames = settled(wall, frames[0]), frames[1:]
         if start and (stretch := _traced(wall, start)):
             stretches.append(stretch)
-            passed = stretch.frames[(stretch.start <= stretch.places) & (stretch.places <= stretch.stop), 0]
+            passed = np.array([section.frame[0] for section in stretch.slices])
             frames = frames[(np.linalg.norm(frames[:, :1] - passed, axis=2) > 0.5 * stretch.radius).all(axis=1)]
     if long := [stretch for stretch in stretches if stretch.long_enough]:
-        return max(long, key=lambda stretch: stretch.merit)
+        best = max(long, key=lambda stretch: stretch.merit)
+        # A march that began in the funnel knows less of it than one from the heart of the tube.
+        again = _traced(wall, best.slices[_core(best.slices)])
+        return again if again and again.long_enough else best
     missing = "it has no tube" if guide is None else "it has no tube where the others have one"
     if not stretches:
         raise InputError(f"{missing}: nowhere does its wall go all the way round a line and run along it")
-    best = max(stretches, key=lambda stretch: (stretch.stop - stretch.start) / stretch.radius)
+    best = max(stretches, key=lambda stretch: stretch.length / stretch.radius)
     raise InputError(
-        f"{missing}: its wall runs along a line for only {best.stop - best.start:.3g} mm, "
+        f"{missing}: its wall runs along a line for only {best.length:.3g} mm, "
         f"where it is {2 * best.radius:.3g} mm wide"
     )
 
 
 def _traced(wall: Floats, start: Slice) -> _Stretch | None:
     slices = followed(wall, start)
-    slices = _recut(wall, slices) if len(slices) > 3 else []
-    if len(slices) <= 3:
+    core = _core(slices)
+    back, front = end_of(slices[core::-1], -1), end_of(slices[core:], 1)
+    slices = slices[core + 1 - back.sound : core + front.sound]
+    if len(slices) < FEWEST_SLICES:
         return None
-    frames = np.array([section.frame for section in slices])
-    places, radii = _places(frames), np.array([section.radius for section in slices])
-    fine = np.linspace(0, places[-1], 2 * len(places))
-    radius, flare = smoothed(places, radii[:, None], fine, SMOOTHING * np.interp(fine, places, radii), 1)[..., 0]
-    # Round, narrow and even stretches count for most, which tells a canal from the body of a concha.
-    roundness = np.interp(fine, places, radii**2 / (frames[:, 1] ** 2).sum(axis=1))
-    merits = roundness * (1 - (flare / MOUTH_FLARE) ** 2) / radius**2 * (fine[1] - fine[0])
-    excess = abs(flare) - MOUTH_FLARE
-    runs = np.flatnonzero(np.diff(np.concatenate([[0], excess < 0, [0]]))).reshape(-1, 2)
-    if not len(runs):
-        return None
-    first, last = max(runs, key=lambda run: merits[run[0] : run[1]].sum()) - (0, 1)
-    begin = np.interp(0, excess[[first, first - 1]], fine[[first, first - 1]]) if first else 0
-    stop = np.interp(0, excess[[last, last + 1]], fine[[last, last + 1]]) if last + 1 < len(fine) else fine[-1]
-    return _Stretch(places, frames, begin, stop, radius[first : last + 1].mean(), merits[first : last + 1].sum())
+    rows = np.array([-back.stop, front.stop]) + back.sound - 1
+    proper = slices[int(rows[0]) : int(rows[1]) + 1]
+    places = places_along(np.array([section.frame[0] for section in proper]))
+    radius = float(np.mean([section.radius for section in proper]))
+    return _Stretch(
+        slices,
+        rows,
+        float(np.diff(rows)[0] * places[-1] / max(len(proper) - 1, 1)),
+        radius,
+        np.trapezoid(_merits(proper), places),
+    )
+
+
+def _core(slices: list[Slice]) -> int:
+    return int(np.convolve(_merits(slices), np.ones(5))[2:-2].argmax())
+
+
+def _merits(slices: list[Slice]) -> Floats:
+    """Round, narrow, even and whole slices count for most, which tells a canal from the body of a concha."""
+    return np.array(
+        [
+            max(1 - (flare / MOUTH_FLARE) ** 2, 0.01) * (1 - misfit / WORST_MISFIT) * cover / (frame[1] @ frame[1])
+            for frame, _, flare, cover, misfit, *_ in slices
+        ]
+    )
 
 
 def _recut(wall: Floats, slices: list[Slice]) -> list[Slice]:
     """Slices again, now square to the line through their centres, which the march could only foresee."""
     frames = np.array([section.frame for section in slices])
-    places, radii = _places(frames), np.array([section.radius for section in slices])
-    frames[:, 3] = smoothed(places, frames[:, 0], places, 1.5 * SMOOTHING * radii)[1]
+    places, radii = places_along(frames[:, 0]), np.array([section.radius for section in slices])
+    frames[:, 3] = smoothed(places, frames[:, 0], places, RECUT_SMOOTHING * radii)[1]
     again = [slice_at(wall, frame, old.thickness, 0.25) for frame, old in zip(frames, slices, strict=True)]
     return [new if is_wall(new, PARTIAL) else old for new, old in zip(again, slices, strict=True)]
 
 
-def _places(frames: Floats) -> Floats:
-    return np.append(0, np.linalg.norm(np.diff(frames[:, 0], axis=0), axis=1).cumsum())
-
-
-def _entered(wall: Floats, stretch: _Stretch, guide: Guide | None) -> Tube:
-    tube = Tube(stretch.places - stretch.start, stretch.frames, stretch.stop - stretch.start)
+def _finished(wall: Floats, stretch: _Stretch, guide: Guide | None) -> Tube:
+    slices = stretch.slices
+    for _ in range(RECUTS):
+        slices = _recut(wall, slices)
+    frames = np.array([section.frame for section in slices])
+    places = places_along(frames[:, 0])
+    start, stop = np.interp(stretch.rows, np.arange(len(places)), places)
+    tube = Tube(places - start, frames, float(stop - start))
     if _runs_outward(wall, tube, guide):
         tube = Tube(tube.length - tube.places[::-1], tube.frames[::-1] * [[1], [1], [1], [-1]], tube.length)
     return tube

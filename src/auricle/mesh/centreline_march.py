@@ -12,8 +12,10 @@ WHOLE, PARTIAL = 0.87, 0.6  # cover
 WORST_MISFIT, WORST_CLUTTER = 0.08, 0.15
 FLATTEST = 3.2  # major over minor axis
 STEEPEST = 1.0  # flare
+FUNNEL_FLARE, FUNNEL_GROWTH = 0.45, 1.4  # a wall this steep is followed until its radius has changed so much
 SETTLING_BANDS = (0.9, 0.7, 0.5, 0.4)
 END_HALVINGS = 2
+DAMPING = 0.8
 
 
 def is_wall(section: Slice, cover: float = WHOLE) -> bool:
@@ -45,16 +47,19 @@ def followed(wall: Floats, start: Slice) -> list[Slice]:
 
 
 def _march(wall: Floats, start: Slice, sense: int, other_end: Floats) -> list[Slice]:
-    slices, last, whole, misses, kept = [], start, start, 0, 0
+    slices, last, whole, even, misses, kept = [], start, start, start, 0, 0
     for count in range(MOST_STEPS):
-        section = _ahead(wall, last, sense * STEP * (misses + 1), whole.thickness)
+        section = _ahead(wall, last, sense * STEP * (misses + 1 / (1 + abs(last.flare))), whole.thickness)
         if count > 2 * np.pi / STEP and np.linalg.norm(section.frame[0] - other_end) < 2 * STEP * section.radius:
             return slices[:kept]  # a ring
-        if is_wall(section, PARTIAL) and section.frame[3] @ last.frame[3] > 0.8:
+        if is_wall(section, PARTIAL) and section.frame[3] @ last.frame[3] > 0.85:
             slices.append(section)
             last, misses = section, 0
             if section.cover >= WHOLE:
                 whole, kept = section, len(slices)
+                even = section if abs(section.flare) < FUNNEL_FLARE else even
+                if not 1 / FUNNEL_GROWTH < section.radius / even.radius < FUNNEL_GROWTH:
+                    return slices
         else:
             misses += 1
         if misses + len(slices) - kept > MOST_MISSES:
@@ -75,4 +80,8 @@ def _ahead(wall: Floats, last: Slice, radii: float, thickness: float) -> Slice:
     frame = last.frame.copy()
     frame[0] += radii * last.radius * frame[3]
     frame[1:3] *= 1 + last.flare * min(max(radii, -STEP), STEP)
-    return slice_at(wall, frame, thickness)
+    section = slice_at(wall, frame, thickness)
+    # Where the wall flares in a tight bend, a full turn would overshoot, and the march would zigzag.
+    direction = section.frame[3] + DAMPING * frame[3]
+    section.frame[3] = direction / np.sqrt(direction @ direction)
+    return section

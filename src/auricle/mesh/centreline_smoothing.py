@@ -18,3 +18,8 @@ def smoothed(places: Floats, values: Floats, wanted: Floats, width: float | Floa
     systems = weighted @ powers.transpose(0, 2, 1) + np.diag([0.0] + [1e-10] * degree)
     coefficients = np.linalg.solve(systems, weighted @ values).transpose(1, 0, 2)
     return coefficients / widths ** np.arange(degree + 1)[:, None, None]
+
+
+def places_along(points: Floats) -> Floats:
+    """The length of a line of (n, 3) points up to each."""
+    return np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())

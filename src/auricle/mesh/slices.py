@@ -46,10 +46,10 @@ class Slice(NamedTuple):
 def slice_at(wall: Floats, frame: Floats, thickness: float, band: float = 0.4) -> Slice:
     """The section of (3, n) points in the plane of `frame`, sought within `band` radii of its ellipse."""
     frame = squared_frame(frame)
-    rows = _slab(wall, frame, thickness, 1.4 + band)
-    series, cover, misfit, clutter = _wall_series(rows, band)
+    terms = _slab(wall, frame, thickness, 1.4 + band)
+    series, cover, misfit, clutter = _wall_series(terms, band)
     found, radius, flare = _measured(series, frame, thickness)
-    enough = min(max(thickness * WANTED_POINTS / max(len(rows) * (1 - clutter), 1), THINNEST), THICKEST)
+    enough = min(max(thickness * WANTED_POINTS / max(terms.shape[1] * (1 - clutter), 1), THINNEST), THICKEST)
     return Slice(found, radius, flare, cover, misfit, clutter, (thickness + enough) / 2)
 
 
@@ -74,74 +74,87 @@ def squared_frame(frame: Floats) -> Floats:
     return square
 
 
-@inlined
-def _store_terms(row: Floats, cosine: float, sine: float, height: float) -> None:
-    row[0], row[LEVEL_TERMS] = 1.0, height
-    c, s = cosine, sine
-    for k in range(1, HARMONICS + 1):
-        row[2 * k - 1], row[2 * k] = c, s
-        if k <= SLOPED_HARMONICS:
-            row[LEVEL_TERMS + 2 * k - 1], row[LEVEL_TERMS + 2 * k] = height * c, height * s
-        c, s = c * cosine - s * sine, s * cosine + c * sine
+@serial
+def _complete(terms: Floats) -> None:
+    """Fill in the series' (terms, n) values from the rows of the first harmonic and of the height."""
+    for i in range(terms.shape[1]):
+        terms[0, i] = 1.0
+    for k in range(3, LEVEL_TERMS, 2):
+        for i in range(terms.shape[1]):
+            terms[k, i] = terms[k - 2, i] * terms[1, i] - terms[k - 1, i] * terms[2, i]
+            terms[k + 1, i] = terms[k - 1, i] * terms[1, i] + terms[k - 2, i] * terms[2, i]
+    for k in range(LEVEL_TERMS + 1, TERMS):
+        for i in range(terms.shape[1]):
+            terms[k, i] = terms[k - LEVEL_TERMS, i] * terms[LEVEL_TERMS, i]
 
 
 @serial
 def _slab(wall: Floats, frame: Floats, thickness: float, reach: float) -> Floats:
-    """For each point in the slab and within `reach` radii: the series' terms, then its radius less one."""
+    """A column for each point in the slab and within `reach` radii: the series' terms, then its radius less one."""
     major, minor = _dot(frame, 1, 1), _dot(frame, 2, 2)
     half = thickness * (major * minor) ** 0.25
     nx, ny, nz = frame[3, 0] / half, frame[3, 1] / half, frame[3, 2] / half
-    level = _dot(frame, 0, 3) / half
-    near, count = np.empty(wall.shape[1] + 1, np.int32), 0
-    for i in range(wall.shape[1]):
-        near[count] = i
-        count += abs(wall[0, i] * nx + wall[1, i] * ny + wall[2, i] * nz - level) < 1
-    rows, kept = np.empty((count, TERMS + 1)), 0
+    level, size = _dot(frame, 0, 3) / half, wall.shape[1]
+    within, near, count = np.empty(size, np.uint8), np.empty(size + 1, np.uint32), 0
+    for i in range(size):
+        within[i] = abs(wall[0, i] * nx + wall[1, i] * ny + wall[2, i] * nz - level) < 1
+    for i in range(size):
+        near[np.uint32(count)] = i
+        count += within[i]
+    found, kept = np.empty((count, 4)), 0
     for j in range(count):
         x, y, z = wall[0, near[j]] - frame[0, 0], wall[1, near[j]] - frame[0, 1], wall[2, near[j]] - frame[0, 2]
         u = (x * frame[1, 0] + y * frame[1, 1] + z * frame[1, 2]) / major
         v = (x * frame[2, 0] + y * frame[2, 1] + z * frame[2, 2]) / minor
         radius = np.sqrt(u * u + v * v) + 1e-12
-        if radius < reach:
-            _store_terms(rows[kept], u / radius, v / radius, x * nx + y * ny + z * nz)
-            rows[kept, TERMS] = radius - 1
-            kept += 1
-    return rows[:kept]
+        found[kept, 0], found[kept, 1], found[kept, 2], found[kept, 3] = u, v, x * nx + y * ny + z * nz, radius
+        kept += radius < reach
+    terms = np.empty((TERMS + 1, kept))
+    for i in range(kept):
+        terms[1, i], terms[2, i] = found[i, 0] / found[i, 3], found[i, 1] / found[i, 3]
+        terms[LEVEL_TERMS, i], terms[TERMS, i] = found[i, 2], found[i, 3] - 1
+    _complete(terms)
+    return terms
 
 
 @serial
-def _wall_series(rows: Floats, band: float) -> tuple[Floats, float, float, float]:
-    """The robust fit of a slab's rows, with its cover, misfit and clutter."""
-    series, errors, misfit = np.zeros(TERMS), np.empty(len(rows)), 0.0
-    for i in range(len(rows)):
-        errors[i] = rows[i, TERMS]
+def _wall_series(terms: Floats, band: float) -> tuple[Floats, float, float, float]:
+    """The robust fit of a slab's columns, with its cover, misfit and clutter."""
+    size, misfit = terms.shape[1], 0.0
+    series, system = np.empty(TERMS), np.empty((TERMS, TERMS + 1))
+    errors, weights, weighted = np.empty(size), np.empty(size), np.empty(size)
+    for i in range(size):
+        errors[i] = terms[TERMS, i]
     for _ in range(ROUNDS):
-        system = np.zeros((TERMS, TERMS + 1))
-        for i in range(len(rows)):
-            weight = (1 - rows[i, LEVEL_TERMS] ** 2) * max(1 - (errors[i] / band) ** 2, 0.0) ** 2
-            for j in range(TERMS):
-                share = weight * rows[i, j]
-                for k in range(TERMS + 1):
-                    system[j, k] += share * rows[i, k]
+        for i in range(size):
+            weights[i] = (1 - terms[LEVEL_TERMS, i] ** 2) * max(1 - (errors[i] / band) ** 2, 0.0) ** 2
+            errors[i] = terms[TERMS, i]
+        for j in range(TERMS):
+            for i in range(size):
+                weighted[i] = weights[i] * terms[j, i]
+            for k in range(j, TERMS + 1):
+                total = 0.0
+                for i in range(size):
+                    total += weighted[i] * terms[k, i]
+                system[j, k] = total
         total = system[0, 0] + 1e-9
         for j in range(TERMS):
             system[j, j] += PULL * total * (max((j + 1) // 2 - 1, 0.5) ** 2 if j < LEVEL_TERMS else 0.25)
         _solve(system, series)
+        for j in range(TERMS):
+            for i in range(size):
+                errors[i] -= series[j] * terms[j, i]
         misfit, count = 0.0, 1e-9
-        for i in range(len(rows)):
-            error = rows[i, TERMS]
-            for j in range(TERMS):
-                error -= series[j] * rows[i, j]
-            errors[i] = error
-            if abs(error) < band:
-                misfit, count = misfit + abs(error), count + 1
+        for i in range(size):
+            misfit += abs(errors[i]) * (abs(errors[i]) < band)
+            count += abs(errors[i]) < band
         misfit /= count
         band = min(band, max(band / 2, NARROWEST_BAND, 4 * misfit))
     seen, on, inside = np.zeros(2 * SECTORS), 1e-9, 0.0
-    for i in range(len(rows)):
+    for i in range(size):
         if abs(errors[i]) < band:
-            c, s = rows[i, 1], rows[i, 2]
-            seen[8 * (rows[i, LEVEL_TERMS] > 0) + 4 * (c > 0) + 2 * (s > 0) + (abs(c) > abs(s))] = 1.0
+            c, s = terms[1, i], terms[2, i]
+            seen[8 * (terms[LEVEL_TERMS, i] > 0) + 4 * (c > 0) + 2 * (s > 0) + (abs(c) > abs(s))] = 1.0
             on += 1
         elif errors[i] < 0:
             inside += 1
@@ -153,30 +166,34 @@ def _wall_series(rows: Floats, band: float) -> tuple[Floats, float, float, float
 
 @inlined
 def _solve(system: Floats, solution: Floats) -> None:
-    """Gauss-Jordan elimination of a positive definite matrix, beside which is its right-hand side."""
+    """Eliminate in the upper half of a positive definite matrix, beside which is its right-hand side."""
     for j in range(TERMS):
-        for i in range(TERMS):
-            if i != j:
-                factor = system[i, j] / system[j, j]
-                for k in range(TERMS + 1):
-                    system[i, k] -= factor * system[j, k]
-    for j in range(TERMS):
-        solution[j] = system[j, TERMS] / system[j, j]
+        for i in range(j + 1, TERMS):
+            factor = system[j, i] / system[j, j]
+            for k in range(i, TERMS + 1):
+                system[i, k] -= factor * system[j, k]
+    for j in range(TERMS - 1, -1, -1):
+        rest = system[j, TERMS]
+        for k in range(j + 1, TERMS):
+            rest -= system[j, k] * solution[k]
+        solution[j] = rest / system[j, j]
 
 
 @serial
 def _measured(series: Floats, frame: Floats, thickness: float) -> tuple[Floats, float, float]:
     """The frame, radius and flare of a fitted wall. Its direction is that in which the centre of area drifts."""
-    terms = np.empty(TERMS)
+    terms = np.empty((TERMS, ANGLES))
+    for step in range(ANGLES):
+        angle = 2 * np.pi * step / ANGLES
+        terms[1, step], terms[2, step], terms[LEVEL_TERMS, step] = np.cos(angle), np.sin(angle), 1.0
+    _complete(terms)
     area = x = y = xx = xy = yy = growth = growth_x = growth_y = 0.0
     for step in range(ANGLES):
-        c, s = np.cos(2 * np.pi * step / ANGLES), np.sin(2 * np.pi * step / ANGLES)
-        _store_terms(terms, c, s, 1.0)
-        r, slope = 1.0, 0.0
+        c, s, r, slope = terms[1, step], terms[2, step], 1.0, 0.0
         for j in range(LEVEL_TERMS):
-            r += series[j] * terms[j]
+            r += series[j] * terms[j, step]
         for j in range(LEVEL_TERMS, TERMS):
-            slope += series[j] * terms[j]
+            slope += series[j] * terms[j, step]
         r = max(r, 0.05)
         third, quarter = r * r * r / 3, r * r * r * r / 4
         area, x, y = area + r * r / 2, x + third * c, y + third * s
