@@ -33,7 +33,7 @@ def _finalists(moving: Relief, reference: Relief) -> list[Transform]:
     points, area_vectors = _probes(moving, PROBES)
     points = points * scale
     goal = _probes(reference, 4 * PROBES)
-    turns = _even_rotations()
+    turns = even_rotations(STARTS)
     shifts = np.zeros_like(turns[:, 0])
     for width, steps, kept in ROUNDS:
         target = Measure(goal[0], _features(goal[1]), width * size, gaussian=True)
@@ -92,10 +92,10 @@ def _climb(
 
 
 @cache
-def _even_rotations() -> Floats:
+def even_rotations(count: int) -> Floats:
     """Rotations from a super-Fibonacci spiral of quaternions (Alexa, 2022)."""
-    place = np.arange(STARTS) + 0.5
-    inner, outer = np.sqrt(place / STARTS), np.sqrt(1 - place / STARTS)
+    place = np.arange(count) + 0.5
+    inner, outer = np.sqrt(place / count), np.sqrt(1 - place / count)
     first, second = 2 * np.pi * place / np.sqrt(2), 2 * np.pi * place / 1.533751168755204
     spiral = [inner * np.sin(first), inner * np.cos(first), outer * np.sin(second), outer * np.cos(second)]
     return Rotation.from_quat(np.column_stack(spiral)).as_matrix()

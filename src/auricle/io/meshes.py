@@ -1,16 +1,21 @@
 """Reading and writing mesh files, in the format that the suffix names."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 
-from auricle.core import InputError, Surface
+from auricle.core import Floats, InputError, Surface
 from auricle.io.files import writing
+from auricle.io.formats.polygons import NoFaces
 
 _MODULES = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".off": "off", ".vtk": "vtk", ".vtp": "vtk"}
 MESH_SUFFIXES = tuple(_MODULES)
+SHAPE_SUFFIXES = (*MESH_SUFFIXES, ".xyz")
 LARGEST_COORDINATE = 1e30  # beyond this a number is a "no data" marker or damage, and areas overflow
 
 
@@ -21,23 +26,26 @@ def read_surface(path: str | Path) -> Surface:
     Raises `InputError`, naming the file and the cause.
     """
     path = Path(path)
-    if path.is_dir():
-        raise InputError(f"{path}: it is a folder, not a mesh file")
+    _require_file(path)
     module = _format_module(path)
-    try:
-        if path.stat().st_size == 0:
-            raise InputError("the file is empty")
-        with np.errstate(all="ignore"):  # damaged numbers are refused, so need no warning as well
-            surface: Surface = module.read(path)
-        if np.abs(surface.vertices).max() > LARGEST_COORDINATE:
-            raise InputError(f"it has a coordinate beyond {LARGEST_COORDINATE:g}")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be opened ({error.strerror})") from error
-    except (ValueError, OverflowError, RuntimeError) as error:
-        raise InputError(f"{path}: it is damaged ({str(error)[:120]})") from error
+    with _faults_named(path):
+        surface: Surface = module.read(path)
+        _require_sane(surface.vertices)
     return surface
+
+
+def read_shape(path: str | Path) -> Surface | Floats:
+    """As `read_surface`, but a file with no faces, or an .xyz file, gives its (n, 3) points."""
+    path = Path(path)
+    _require_file(path)
+    read = _read_xyz if path.suffix.lower() == ".xyz" else _format_module(path).read
+    with _faults_named(path):
+        try:
+            shape: Surface | Floats = read(path)
+        except NoFaces as cloud:
+            shape = np.array(cloud.points, dtype=float).reshape(-1, 3)
+        _require_sane(shape.vertices if isinstance(shape, Surface) else shape)
+    return shape
 
 
 def write_surface(path: str | Path, surface: Surface) -> None:
@@ -56,3 +64,44 @@ def _format_module(path: Path) -> ModuleType:
     """Imported on demand, so that no format pays for loading another's library."""
     require_mesh_name(path)
     return import_module(f"auricle.io.formats.{_MODULES[path.suffix.lower()]}")
+
+
+def _read_xyz(path: Path) -> Floats:
+    """A point on each line, after a count or a header if there is one. Normals or colours may follow it."""
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if re.search(r"\d,\d+[ \t;]+-?\d+,\d", text):
+        text = text.replace(",", ".")  # decimal commas
+    lines = [line for line in re.sub("[,;]", " ", text).splitlines() if line.partition("#")[0].strip()]
+    if lines and not re.match(r"\s*[-+.\d]\S*\s+\S+\s+\S", lines[0]):
+        del lines[0]
+    return np.loadtxt(lines, usecols=(0, 1, 2), ndmin=2) if lines else np.empty((0, 3))
+
+
+def _require_file(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path}: it is a folder, not a mesh file")
+
+
+def _require_sane(points: Floats) -> None:
+    if len(points) == 0:
+        raise InputError("it has no faces and no points")
+    if not np.isfinite(points).all():
+        raise InputError(f"point {np.argwhere(~np.isfinite(points))[0, 0]} is not finite (NaN or infinity)")
+    if np.abs(points).max() > LARGEST_COORDINATE:
+        raise InputError(f"it has a coordinate beyond {LARGEST_COORDINATE:g}")
+
+
+@contextmanager
+def _faults_named(path: Path) -> Iterator[None]:
+    """Whatever goes wrong with reading the file becomes an `InputError` that names it."""
+    try:
+        if path.stat().st_size == 0:
+            raise InputError("the file is empty")
+        with np.errstate(all="ignore"):  # damaged numbers are refused, so need no warning as well
+            yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be opened ({error.strerror})") from error
+    except (ValueError, OverflowError, RuntimeError) as error:
+        raise InputError(f"{path}: it is damaged ({str(error)[:120]})") from error

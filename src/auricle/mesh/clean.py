@@ -28,11 +28,26 @@ def clean(surface: Surface) -> Cleaned:
 
     The vertices and faces that remain keep their order and position. Raises `InputError` if no face has an area.
     """
-    remarks = []
+    tidy = tidied(surface)
+    inward = inward_faces(tidy.surface)
+    if inward.all():
+        remarks = ["inside out, so turned outward"]
+    else:
+        remarks = counted(inward.sum(), "flipped face turned outward", "flipped faces turned outward")
+    return Cleaned(reverse_faces(tidy.surface, inward), (*tidy.remarks, *remarks))
+
+
+def counted(count: int | np.integer, one: str, many: str) -> list[str]:
+    """A remark on that many things, or none if there are none."""
+    return [f"{count} {one if count == 1 else many}"] if count else []
+
+
+def tidied(surface: Surface) -> Cleaned:
+    """As `clean`, but the faces keep their winding, which spares most of the work."""
+    remarks: list[str] = []
 
     def remark(count: int | np.integer, one: str, many: str) -> None:
-        if count:
-            remarks.append(f"{count} {one if count == 1 else many}")
+        remarks.extend(counted(count, one, many))
 
     used = np.bincount(surface.faces.ravel(), minlength=len(surface.vertices)) > 0
     remark((~used).sum(), "unused vertex dropped", "unused vertices dropped")
@@ -49,7 +64,7 @@ def clean(surface: Surface) -> Cleaned:
     remark(degenerate.sum(), "degenerate face dropped", "degenerate faces dropped")
     surface = _without(surface, degenerate)
 
-    duplicate = _first_equal(np.sort(surface.faces, axis=1)) != np.arange(len(surface.faces))
+    duplicate = first_equal(np.sort(surface.faces, axis=1)) != np.arange(len(surface.faces))
     remark(duplicate.sum(), "duplicate face dropped", "duplicate faces dropped")
     surface = _without(surface, duplicate)
 
@@ -58,26 +73,19 @@ def clean(surface: Surface) -> Cleaned:
     remark(debris.sum(), "loose piece dropped", "loose pieces dropped")
     if (~debris).sum() > 1:
         remarks.append(f"{(~debris).sum()} separate parts")
-    surface = _without(surface, debris[parts])
-
-    inward = inward_faces(surface)
-    if inward.all():
-        remarks.append("inside out, so turned outward")
-    else:
-        remark(inward.sum(), "flipped face turned outward", "flipped faces turned outward")
-    return Cleaned(reverse_faces(surface, inward), tuple(remarks))
+    return Cleaned(_without(surface, debris[parts]), tuple(remarks))
 
 
 def weld(surface: Surface) -> Surface:
     """Merge each vertex into the first one at exactly the same place."""
-    first = _first_equal(surface.vertices + 0.0)  # adding zero turns −0.0 into 0.0
+    first = first_equal(surface.vertices + 0.0)  # adding zero turns −0.0 into 0.0
     kept = first == np.arange(len(first))
     if kept.all():
         return surface
     return Surface(surface.vertices[kept], (np.cumsum(kept) - 1)[first][surface.faces])
 
 
-def _first_equal(rows: Floats | Ints) -> Ints:
+def first_equal(rows: Floats | Ints) -> Ints:
     """For each row of three 64-bit numbers, the index of the first row with the same bits."""
     bits = rows.view(np.uint64)
     # Sorting one hash per row is several times quicker than sorting rows, and mostly shows that all differ.

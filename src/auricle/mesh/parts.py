@@ -28,14 +28,21 @@ def hole_count(faces: Ints) -> int:
     return len(np.unique(boundaries)) - len(np.unique(open_parts))
 
 
-def extents(surface: Surface) -> Floats:
-    """The sides of the box along the principal axes of area, longest first. Unlike x, y and z, these turn with it."""
-    centroid = surface.centroid
-    offsets = surface.face_centres - centroid
-    axes = np.linalg.eigh((offsets.T * surface.face_areas) @ offsets).eigenvectors
-    return np.sort(np.ptp(axes.T @ (surface.vertices - centroid).T, axis=1))[::-1]
+def extents(shape: Surface | Floats) -> Floats:
+    """The sides of the box along the principal axes of area, longest first. Unlike x, y and z, these turn with it.
+
+    The (n, 3) points of a cloud count equally.
+    """
+    if isinstance(shape, Surface):
+        points, centres, weights = shape.vertices, shape.face_centres, shape.face_areas
+    else:
+        points, centres, weights = shape, shape, np.ones(len(shape))
+    centroid = weights @ centres / weights.sum()
+    offsets = np.ascontiguousarray(centres.T) - centroid[:, None]
+    axes = np.linalg.eigh((offsets * weights) @ offsets.T).eigenvectors
+    return np.sort(np.ptp(axes.T @ points.T, axis=1))[::-1]
 
 
-def diagonal(surface: Surface) -> float:
+def diagonal(shape: Surface | Floats) -> float:
     """The diagonal of the box of `extents`."""
-    return float(np.linalg.norm(extents(surface)))
+    return float(np.linalg.norm(extents(shape)))

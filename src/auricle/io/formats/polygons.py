@@ -6,6 +6,12 @@ from numpy.typing import ArrayLike
 from auricle.core import Floats, InputError, Ints, Surface, summed_by
 
 
+class NoFaces(InputError):
+    """The file holds `points` and no surface, which serves those who take clouds."""
+
+    points: ArrayLike = ()
+
+
 def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, strips: ArrayLike = False) -> Surface:
     """The surface whose cell `i` has the next `sizes[i]` vertex numbers of `corners`.
 
@@ -15,7 +21,9 @@ def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, s
     if (sizes < 0).any() or sizes.sum() != len(corners):
         raise InputError("its list of faces is damaged")
     if not (sizes >= 3).any():
-        raise InputError("it has no faces: points or lines alone are not a surface")
+        error = NoFaces("it has no faces: points or lines alone are not a surface")
+        error.points = vertices
+        raise error
     if (sizes == 3).all():
         return Surface(np.asarray(vertices), corners.reshape(-1, 3))
 

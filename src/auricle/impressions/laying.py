@@ -1,0 +1,150 @@
+"""Bending a mould onto a scan: a smooth deformation, found by robust Gauss-Newton steps from coarse to fine."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+from scipy.spatial.transform import Rotation
+
+from auricle.core import Floats, Ints, Transform
+from auricle.impressions.mould import RIGID, Mould
+from auricle.impressions.pose_search import likely_poses
+from auricle.impressions.skin import RADIUS, Skin
+from auricle.kernels.compiled import inlined, serial
+from auricle.mesh.measures import vertex_normals
+
+
+class Stage(NamedTuple):
+    share: float  # of the mould's vertices, and of the skin's even points
+    modes: int
+    width: float  # mm: pairs farther apart than this count for little
+    noise: float  # mm: the misfit that is expected to remain. The smaller, the more readily the mould bends.
+    steps: int
+
+
+COARSE = (Stage(0.3, 24, 3.0, 2.0, 2), Stage(0.3, 36, 2.0, 1.0, 3))
+FINE = (Stage(0.5, 60, 2.0, 0.7, 2), Stage(1.0, 90, 1.5, 0.5, 3))
+POSES = 3  # of each hand
+WORTH_BENDING = 0.88  # of the best pose's likeness
+TURNING = 9.0  # mm²: what a right angle between two normals adds to a squared distance, in choosing pairs
+PAIRS = 700  # the weight of all the pairs of one direction, however many they are
+STRAIN = 0.001  # what one standard deviation of one mode adds to the cost
+
+
+class Bent(NamedTuple):
+    """The pose takes the skin to the mould, which is bent by `amounts` of its modes. A lower cost is a better fit."""
+
+    pose: Transform
+    amounts: Floats
+    cost: float = np.inf
+
+    def vertices(self, mould: Mould) -> Floats:
+        modes = mould.motions.reshape(-1, mould.motions.shape[2])[:, RIGID : RIGID + len(self.amounts)]
+        return mould.surface.vertices + (modes @ self.amounts.astype(np.float32)).reshape(-1, 3)
+
+
+def both_hands(skin: Skin, mould: Mould) -> list[Bent]:
+    """The best coarse fit with each hand, the better first."""
+    hands = likely_poses(skin, mould, POSES)
+    least = WORTH_BENDING * max(poses[0].likeness for poses in hands)
+    fits = []
+    for first, *others in hands:
+        poses = [first, *(pose for pose in others if pose.likeness >= least)]
+        tried = [bend(skin, mould, Bent(pose.transform, np.zeros(0)), COARSE) for pose in poses]
+        fits.append(min(tried, key=lambda fit: fit.cost))
+    return sorted(fits, key=lambda fit: fit.cost)
+
+
+def bend(skin: Skin, mould: Mould, start: Bent, stages: tuple[Stage, ...]) -> Bent:
+    """Pairs run both ways, so that the mould also fills what bulges. What lies beyond its rim pairs with nothing."""
+    centre, fit = mould.surface.vertices.mean(axis=0), start
+    for stage in stages:
+        chosen = mould.order[: round(stage.share * len(mould.order))]
+        count = round(stage.share * skin.even)
+        size = min(RIGID + stage.modes, mould.motions.shape[2])
+        amounts = np.concatenate([fit.amounts, np.zeros(size)])[: size - RIGID]
+        pose = fit.pose
+        normals = (
+            vertex_normals(mould.surface.with_vertices(fit.vertices(mould))) if len(fit.amounts) else mould.normals
+        )
+        own, scan = np.empty((6, len(chosen)), np.float32), np.empty((6, count), np.float32)
+        own[3:], on_rim = normals[chosen].T, mould.on_rim[chosen]
+        slack = max(RADIUS / np.sqrt(stage.share), skin.spacing)
+        stiffness = np.repeat([1e-3, 1.0], [RIGID, size - RIGID]) * stage.noise**2 * len(chosen) / PAIRS
+        rows = np.empty((len(chosen) + count, size + 1), np.float32)
+        for _ in range(stage.steps):
+            own[:3] = Bent(pose, amounts).vertices(mould)[chosen].T
+            scan[:3], scan[3:] = pose.apply(skin.points[:count]).T, pose.linear @ skin.normals[:count].T
+            used, loss = _equations(own, scan, chosen, on_rim, mould.motions, stage.width, slack, rows)
+            system = (rows[:used].T @ rows[:used]).astype(float)
+            system[range(size), range(size)] += stiffness
+            system[RIGID:size, size] -= stiffness[RIGID:] * amounts
+            change = dposv(system[:size, :size], system[:size, size])[1]
+            cost = loss + STRAIN * amounts @ amounts
+            turn = Rotation.from_rotvec(-change[:3]).as_matrix()
+            pose = Transform.of(turn, centre - turn @ (centre + change[3:RIGID])) @ pose
+            amounts = amounts + change[RIGID:]
+        fit = Bent(pose, amounts, float(cost))
+    return fit
+
+
+@serial
+def nearest_alike(queries: Floats, points: Floats) -> Ints:
+    """For (6, n) positions and normals, the nearest of (6, m) others, where normals that differ count as distance."""
+    least, found = np.full(queries.shape[1], np.float32(1e30)), np.zeros(queries.shape[1], np.int32)
+    for point in range(points.shape[1]):
+        x, y, z = points[0, point], points[1, point], points[2, point]
+        u, v, w = points[3, point], points[4, point], points[5, point]
+        for query in range(queries.shape[1]):
+            dx, dy, dz = queries[0, query] - x, queries[1, query] - y, queries[2, query] - z
+            cosine = queries[3, query] * u + queries[4, query] * v + queries[5, query] * w
+            squared = dx * dx + dy * dy + dz * dz - np.float32(TURNING) * cosine * cosine
+            best, held = least[query], found[query]
+            found[query] = np.int32(point) if squared < best else max(held, np.int32(0))
+            least[query] = min(squared, best)
+    return found
+
+
+@inlined
+def _pair(own: Floats, vertex: int, scan: Floats, point: int, width: float, slack: float) -> tuple[float, ...]:
+    """The mean of the two normals, along which a curved surface shows no false gap; that gap; and how near they are."""
+    dx, dy, dz = scan[0, point] - own[0, vertex], scan[1, point] - own[1, vertex], scan[2, point] - own[2, vertex]
+    cosine = own[3, vertex] * scan[3, point] + own[4, vertex] * scan[4, point] + own[5, vertex] * scan[5, point]
+    sign, scale = 1.0 if cosine > 0 else -1.0, 1 / np.sqrt(2 + 2 * abs(cosine))
+    x = (own[3, vertex] + sign * scan[3, point]) * scale
+    y = (own[4, vertex] + sign * scan[4, point]) * scale
+    z = (own[5, vertex] + sign * scan[5, point]) * scale
+    gap = dx * x + dy * y + dz * z
+    aside = max(np.sqrt(max(dx * dx + dy * dy + dz * dz - gap * gap, 0.0)) - slack, 0.0)
+    return x, y, z, gap, width**2 / (width**2 + gap * gap + 4 * aside * aside) * cosine * cosine
+
+
+@serial
+def _equations(
+    own: Floats,
+    scan: Floats,
+    chosen: Ints,
+    on_rim: np.ndarray,
+    motions: Floats,
+    width: float,
+    slack: float,
+    rows: Floats,
+) -> tuple[int, float]:
+    """Fill `rows` with each pair's weighted response to the motions, and its gap. Returns how many, and the loss."""
+    forward, backward = nearest_alike(own, scan), nearest_alike(scan, own)
+    used, size, loss = 0, rows.shape[1] - 1, 0.0
+    for pair in range(len(forward) + len(backward)):
+        point = forward[pair] if pair < len(forward) else pair - len(forward)
+        vertex = pair if pair < len(forward) else backward[point]
+        x, y, z, gap, likeness = _pair(own, vertex, scan, point, width, slack)
+        if pair >= len(forward) and (on_rim[vertex] or likeness < 0.02):
+            continue
+        loss += 1 - likeness
+        u, v, w, moved = np.float32(likeness * x), np.float32(likeness * y), np.float32(likeness * z), chosen[vertex]
+        for column in range(size):
+            rows[used, column] = (
+                u * motions[moved, 0, column] + v * motions[moved, 1, column] + w * motions[moved, 2, column]
+            )
+        rows[used, size] = likeness * gap
+        used += 1
+    return used, loss / used

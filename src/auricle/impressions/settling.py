@@ -1,0 +1,76 @@
+"""The last step of laying a mould on a scan: each vertex drops onto it, or is found to have nothing below it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from auricle.align.procrustes import best_transform
+from auricle.core import Floats, Transform
+from auricle.impressions.laying import FINE, Bent, bend, both_hands, nearest_alike
+from auricle.impressions.mould import Mould
+from auricle.impressions.skin import Skin
+from auricle.kernels.compiled import columns
+from auricle.mesh.measures import vertex_normals
+
+FARTHEST = 2.0  # mm that a vertex may drop
+LEAST_COSINE = 0.6
+ASIDE = 1.1  # times the spacing of the skin's points: a vertex that is farther along from any has no scan below it
+FILLING_SWEEPS = 8
+CLOSE_CALL = 1.25  # the ratio of two hands' coarse costs, below which both are finished
+
+
+@dataclass(frozen=True, eq=False)
+class Laid:
+    """A mould's `vertices` on a scan, in the mould's frame, to which `pose` takes the skin.
+
+    `covered` marks those that found the scan; the others are where the smooth bending puts them. `explained` is the
+    share of the scan that lies on them. `cost` is that of the bending, and `other_cost` that of the other hand.
+    """
+
+    pose: Transform
+    vertices: Floats
+    covered: np.ndarray
+    explained: float
+    cost: float
+    other_cost: float
+
+
+def lay(skin: Skin, mould: Mould) -> Laid:
+    """From any pose and either hand."""
+    best, other = both_hands(skin, mould)
+    ratio = other.cost / best.cost
+    best = bend(skin, mould, best, FINE)
+    if ratio < CLOSE_CALL:
+        best, other = sorted([best, bend(skin, mould, other, FINE)], key=lambda fit: fit.cost)
+        ratio = other.cost / best.cost
+    return settle(skin, mould, best, ratio * best.cost)
+
+
+def settle(skin: Skin, mould: Mould, bent: Bent, other_cost: float = np.inf, farthest: float = FARTHEST) -> Laid:
+    vertices = bent.vertices(mould)
+    normals = vertex_normals(mould.surface.with_vertices(vertices))
+    own = np.column_stack([vertices, normals])
+    scan = np.column_stack([bent.pose.apply(skin.points), skin.normals @ bent.pose.linear.T])
+    drops, covered = _drops(own, scan, ASIDE * skin.spacing, farthest)
+    if not covered.all():
+        tails, heads = mould.edges.T
+        neighbours = np.bincount(tails)
+        for _ in range(FILLING_SWEEPS):
+            drops = np.where(covered, drops, np.bincount(tails, drops[heads]) / neighbours)
+    vertices = vertices + drops[:, None] * normals
+
+    explained = _drops(scan[: skin.even // 4], own, np.sqrt(2 * mould.areas.mean()), farthest)[1].mean()
+    turn = best_transform(vertices, mould.surface.vertices, mould.areas * np.where(covered, 1, 0.01), "rigid")
+    return Laid(turn @ bent.pose, turn.apply(vertices), covered, float(explained), bent.cost, other_cost)
+
+
+def _drops(own: Floats, others: Floats, aside: float, farthest: float) -> tuple[Floats, np.ndarray]:
+    """For rows of a point and its normal: how far along it the others' surface lies, and whether it is there."""
+    rows = others.T.astype(np.float32, order="C")
+    nearest = others[nearest_alike(columns(own), rows)[: len(own)]]
+    offsets, cosines = nearest[:, :3] - own[:, :3], np.einsum("nd,nd->n", nearest[:, 3:], own[:, 3:])
+    between = own[:, 3:] + np.sign(cosines)[:, None] * nearest[:, 3:]
+    drops = np.einsum("nd,nd->n", offsets, between) / (1 + np.abs(cosines))
+    misses = np.linalg.norm(offsets - drops[:, None] * own[:, 3:], axis=1)
+    found = (np.abs(drops) < farthest) & (np.abs(cosines) > LEAST_COSINE) & (misses < aside + 0.5 * np.abs(drops))
+    return drops * found, found
