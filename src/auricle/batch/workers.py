@@ -24,6 +24,8 @@ THREAD_VARIABLES = (
     "IGL_NUM_THREADS",
     "VTK_SMP_MAX_THREADS",
 )
+# The most that glibc would settle on by itself. With less, as Dask sets, each temporary array is paged in afresh.
+ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 
 def worker_count(wanted: int | None) -> int:
@@ -39,7 +41,7 @@ class LocalWorkers:
         self._count = count
         # Nothing is sent down this pipe. The system closes our end when we die, however that happens.
         self._their_end, self._our_end = Pipe(duplex=False)
-        environment = dict.fromkeys(THREAD_VARIABLES, "1")
+        environment = dict.fromkeys(THREAD_VARIABLES, "1") | ALLOCATOR
         environment["PYTHONFAULTHANDLER"] = os.environ.get("PYTHONFAULTHANDLER", "")  # or loky prints every crash
         environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(sys.maxsize)  # or it takes one large scan for a leak, and warns
         self._pool = loky.ProcessPoolExecutor(

@@ -14,9 +14,11 @@ from auricle.cli import summaries
 from auricle.cli.compare import compare
 from auricle.cli.hrtf import hrtf
 from auricle.cli.landmarks import landmarks as analyse_landmarks
+from auricle.cli.outlines import outlines
 from auricle.cli.progress import progress_shown
 from auricle.cli.study import demo, personalize, study
 from auricle.cli.summaries import counted
+from auricle.cli.synth_impressions import impressions
 from auricle.cli.text import note, say
 
 # Plain help starts faster than rich's, and takes nothing in a file's name for markup.
@@ -240,8 +242,9 @@ def sample(
     say(f"Wrote {counted(count, 'shape')} and scores.csv to {out}")
 
 
-for command in (analyse_landmarks, hrtf, compare, study, personalize):
+for command in (analyse_landmarks, outlines, hrtf, compare, study, personalize):
     app.command()(command)
+synth.command()(impressions)
 
 
 @synth.command()

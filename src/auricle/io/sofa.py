@@ -56,7 +56,13 @@ def write_sofa(path: str | Path, hrtf: Hrtf, sampling_rate: float | None) -> Non
         if len(hrtf.ears) == 2:
             _suit_libmysofa(sofa, hrtf.receivers)
     with writing(path, suffix=".sofa") as temporary:  # sofar would change any other suffix
-        sofar.write_sofa(temporary, sofa)
+        try:
+            sofar.write_sofa(temporary, sofa)
+        except (RuntimeError, PermissionError) as error:
+            # netCDF has only these words for a full disk. Writing on makes the system give the real cause.
+            with temporary.open("ab") as file:
+                file.write(bytes(1 << 20))
+            raise OSError(str(error)) from error
 
 
 def _add_responses(sofa: Any, hrirs: Hrirs) -> None:
