@@ -14,12 +14,14 @@ from auricle.model.landmark_space import LandmarkSpace
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import read_statistics
 from auricle.model.vertex_space import VertexSpace
+from auricle.stats.agreement import adjusted_rand
 from auricle.stats.pca import Pca
 from auricle.workflows.statistics import STATISTICS_OUTPUTS, analyse, write_statistics
 
 CORNERS = np.array([[0, 0, 0], [30, 0, 0], [0, 20, 0], [0, 0, 5.0]])
 MESH = VertexSpace.on(Surface(CORNERS, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]), Landmarks(CORNERS), 10.0)
 MARKS = LandmarkSpace(Landmarks(CORNERS, tuple("abcd")), CORNERS, CORNERS, scale=False)
+SIDES_OF_MODES = ("_minus_mode1", "_minus_mode2", "_plus_mode1", "_plus_mode2")
 
 
 def noise(count, seed=0):
@@ -53,7 +55,8 @@ def test_the_apes_differ_in_shape_and_size(data):
     assert (allometry.p, overall.p, size.p) == (0.001, 0.001, 0.001)
     assert all(pair.significant for pair in pairs if pair.first[:-1] != pair.second[:-1])
     assert all(pair.corrected_p >= pair.p for pair in pairs) and pairs[0].corrected_p == pytest.approx(0.015)
-    assert "groups that overlap" in found.clustering.statement and not found.clustering.distinct
+    assert "3 separate clusters" in found.clustering.statement and found.clustering.distinct
+    assert adjusted_rand(found.clustering.labels, [group[:-1] for group in groups]) > 0.9  # the species
     design = np.column_stack([np.ones(len(groups)), np.log(fit.sizes)])
     assert allometry.residual_ss == pytest.approx(np.linalg.lstsq(design, fit.tangent)[1].sum())
     assert size.f == pytest.approx(stats.f_oneway(*(design[groups == name, 1] for name in set(groups))).statistic)
@@ -178,7 +181,8 @@ def test_the_files_read_back_and_a_later_run_leaves_none_stale(tmp_path):
     (tmp_path / "clusters/mine.txt").write_text("keep")
     write_statistics(tmp_path, *run(vectors, {"g": "ab" * 10}))
     assert sorted(path.stem for path in (tmp_path / "clusters").iterdir()) == [
-        *("mean_1", "mean_2", "mine", "model_1", "model_2", "modes", "summary")
+        *(f"mean_{number}{end}" for number in "12" for end in ("", *SIDES_OF_MODES)),
+        *("mine", "model_1", "model_2", "modes", "summary"),
     ]
     (second,) = read_landmarks(tmp_path / "clusters/mean_2.csv").values()
     np.testing.assert_allclose(second.points.ravel(), vectors[12:].mean(axis=0))

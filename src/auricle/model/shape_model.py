@@ -81,10 +81,10 @@ class ShapeModel(Generic[Shape]):
 
     @property
     def method(self) -> str:
-        """The representation's name in `REPRESENTATIONS`."""
+        """The representation's name in `REPRESENTATIONS`; empty for a caller's own."""
         methods = {home: name for name, home in REPRESENTATIONS.items()}
         homes = (f"{kind.__module__}:{kind.__name__}" for kind in type(self.representation).__mro__)
-        return next(methods[home] for home in homes if home in methods)
+        return next((methods[home] for home in homes if home in methods), "")
 
     @property
     def mode_count(self) -> int:
@@ -121,6 +121,8 @@ class ShapeModel(Generic[Shape]):
         return replace(self, pca=self.pca.truncated(modes))
 
     def save(self, path: str | Path) -> None:
+        if not self.method:
+            raise InputError(f"a model in a {type(self.representation).__name__} cannot be stored")
         arrays = to_arrays(_Header(FORMAT_VERSION, self.method, self.pca, self.placement, self.outlier_distance))
         write_arrays(path, arrays | to_arrays(self.representation))
 

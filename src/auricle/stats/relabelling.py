@@ -39,6 +39,10 @@ class People:
     def among(self, rows: NDArray[Any]) -> "People":
         return People.named(self.of_row[rows])
 
+    def one_row_each(self, most: int) -> Ints:
+        """The first row of each of the first `most` people to appear."""
+        return np.sort(self._first_rows)[:most]
+
     def one_value_each(self, values: NDArray[Any]) -> bool:
         return bool((values == values[self._first_rows][self.of_row]).all())
 

@@ -6,7 +6,6 @@ One of Ward's trees gives the spread within any number of clusters, where k-mean
 A skewed cloud can beat the references too, by its dense core, so the clusters must also lie apart.
 """
 
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +17,13 @@ from auricle.core import Floats, Ints
 from auricle.stats.kmeans import centres, fixed_order
 from auricle.stats.outliers import outlier_limit
 from auricle.stats.relabelling import People
+from auricle.stats.separation import lie_apart
 
 LEAST_PEOPLE = 8
 LEAST_MEMBERS = 3  # fewer are outliers, not a cluster
 MOST_CLUSTERS = 10
 SAMPLE = 300
 REFERENCES = 99
-REACH, DOUBT = 1.9, 6  # standard deviations from a centre: the two halves of a uniform cloud meet at 1.73
 NOTHING_LEFT = 1e-12  # of the sum of squares
 
 
@@ -43,14 +42,14 @@ def find_structure(
     random = np.random.default_rng(seed)
     shuffled = random.permutation(fixed_order(rows))
     # A person's two ears would be a cluster of their own, so each person gives one.
-    sample = rows[shuffled[np.sort(np.unique(people.of_row[shuffled], return_index=True)[1])[:SAMPLE]]]
+    sample = rows[shuffled[People(people.of_row[shuffled]).one_row_each(SAMPLE)]].astype(float)
     if len(sample) < LEAST_PEOPLE:
         return None
     sample = _without_strays(sample)
     most = max(2, min(most, len(sample) // LEAST_MEMBERS))
     axes, lengths, _ = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)
     axes, lengths = axes[:, :most], lengths[:most]
-    if lengths[0] <= NOTHING_LEFT * np.abs(rows).max():
+    if lengths[0] <= NOTHING_LEFT * np.abs(sample).max():
         return Structure(1, 1.0, False)
 
     cloud = axes * lengths
@@ -77,13 +76,7 @@ def _count_if_apart(rows: Floats, labels: Ints) -> int:
     """The number of clusters, or 1 if any two touch along the line through their centres."""
     labels = vq(rows, centres(rows, labels))[0]  # Ward's tree cannot take back an early mistake
     clusters = [rows[labels == label] for label in np.flatnonzero(np.bincount(labels) >= LEAST_MEMBERS)]
-    for first, second in combinations(clusters, 2):
-        line = first.mean(axis=0) - second.mean(axis=0)
-        # A few members can lie close together by chance.
-        reach = sum((each @ line).std() * (REACH + DOUBT / len(each)) for each in (first, second))
-        if reach >= line @ line:
-            return 1
-    return len(clusters)
+    return len(clusters) if lie_apart(clusters) else 1
 
 
 def _without_strays(rows: Floats) -> Floats:

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from auricle.core import Floats, InputError, Landmarks, Outline
+from auricle.core import Floats, InputError, Ints, Landmarks, Outline
 from auricle.io.landmarks import write_landmark_table
 from auricle.io.meshes import write_surface
 from auricle.io.outlines_writing import write_outline_table
 from auricle.io.tables import write_table
+from auricle.kernels.spread import spread
 from auricle.model.results import readable
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import STATISTICS_FILE, Cluster, Finding, Statistics
@@ -25,6 +26,7 @@ from auricle.workflows.comparisons import Comparisons
 
 STATISTICS_OUTPUTS = (STATISTICS_FILE, "tests.csv", "differences.csv", "clusters.csv", "clusters")
 CLUSTER_FILE = re.compile(r"mean_\d+(_(plus|minus)_mode\d+)?\.(ply|csv)|model_\d+\.npz|summary\.csv|modes\.csv")
+SOLIDS, MOST_MAPPED = ("solid", "ball"), 1000
 MODES_WRITTEN = 2  # of each cluster, as shapes; its model gives any other
 
 log = logging.getLogger(__name__)
@@ -59,13 +61,15 @@ def analyse(
     # Scores on all modes keep the inner product, in at most n numbers. The model's own modes may have been cut.
     pca = Pca.of(vectors, space.metric)
     scores = pca.scores(vectors, space.metric)
+    mean_points = space.points(pca.mean)
+    mapped = _mapped_points(model, mean_points)
     if not scores.size:
-        return Statistics(tuple(ids), space.points(pca.mean), None, (), (), (), ("The shapes are all the same.",))
+        return Statistics(tuple(ids), mean_points[mapped], None, (), (), (), ("The shapes are all the same.",))
 
     clustering = cluster_scores(scores, owners, clusters, seed)
     found = Comparisons(
         scores,
-        lambda row: space.points(vectors[row]),
+        lambda row: space.points(vectors[row])[mapped],
         owners,
         None if sizes is None else np.asarray(sizes)[order],
         seed,
@@ -80,7 +84,7 @@ def analyse(
         described, back = describe_clusters(clustering, scores, pca, names), np.argsort(order)
         clustering = replace(clustering, labels=clustering.labels[back], distances=clustering.distances[back])
     results = tuple(found.tests), tuple(found.maps), tuple(found.notes)
-    return Statistics(tuple(ids), space.points(pca.mean), clustering, described, *results)
+    return Statistics(tuple(ids), mean_points[mapped], clustering, described, *results)
 
 
 def write_statistics(folder: str | Path, model: ShapeModel[Any], statistics: Statistics) -> None:
@@ -116,6 +120,13 @@ def write_clusters(folder: str | Path, model: ShapeModel[Any], clusters: Sequenc
         modes += [(number, mode, *values) for mode, values in enumerate(shares, 1)]
     write_table(folder / "summary.csv", ("cluster", "members", "nearest", "variance", "stability"), summary)
     write_table(folder / "modes.csv", ("cluster", "mode", "variance", "share"), modes)
+
+
+def _mapped_points(model: ShapeModel[Any], points: Floats) -> Ints:
+    """Which of them have a row in a map. A solid's template has far more vertices than its descriptor has detail."""
+    if model.method not in SOLIDS or len(points) <= MOST_MAPPED:
+        return np.arange(len(points))
+    return np.sort(spread(points, np.sqrt(model.template.area / MOST_MAPPED))[0])
 
 
 def _remove_earlier(folder: Path) -> None:
