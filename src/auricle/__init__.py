@@ -12,12 +12,15 @@ if TYPE_CHECKING:
     from auricle.align.generalised import centroid_size, procrustes
     from auricle.align.icp import icp
     from auricle.align.missing import estimate_missing
+    from auricle.anatomy.canal import measure_canal
     from auricle.anatomy.extremes import curvature_extremes, height_extremes
     from auricle.anatomy.semilandmarks import points_along, points_over
-    from auricle.core import AuricleError, InputError, Landmarks, Surface, Transform
+    from auricle.core import AuricleError, InputError, Landmarks, Outline, Surface, Transform
     from auricle.correspondence.spline import ThinPlateSpline
     from auricle.io.landmarks import read_landmarks, write_landmark_table, write_landmarks
     from auricle.io.meshes import read_surface, write_surface
+    from auricle.io.outlines import read_outlines
+    from auricle.io.outlines_writing import write_outline
     from auricle.io.scans import Scan, read_scan, read_scans
     from auricle.io.sofa import read_sofa, write_sofa
     from auricle.lddmm.deformation import Deformation, Kernel
@@ -27,15 +30,22 @@ if TYPE_CHECKING:
     from auricle.workflows.check import check
     from auricle.workflows.compare import compare
     from auricle.workflows.demo import demo
-    from auricle.workflows.fit import fit, project
+    from auricle.workflows.describe import describe
+    from auricle.workflows.fit import fit
     from auricle.workflows.hrtf import hrtf, simulate_hrtf
     from auricle.workflows.landmarks import landmarks
     from auricle.workflows.match import match
+    from auricle.workflows.outlines import outlines
     from auricle.workflows.personalize import personalize
+    from auricle.workflows.project import project
     from auricle.workflows.shapes import sample, shape
+    from auricle.workflows.similar import similar
     from auricle.workflows.study import study
+    from auricle.workflows.survey import survey
+    from auricle.workflows.survey_use import extract
     from auricle.workflows.synth import synth_ears
     from auricle.workflows.synth_head import synth_head
+    from auricle.workflows.synth_impressions import synth_impressions
 
     __version__: str
 
@@ -47,6 +57,7 @@ __all__ = [
     "Kernel",
     "Landmarks",
     "MatchOptions",
+    "Outline",
     "Scan",
     "ShapeModel",
     "Surface",
@@ -58,32 +69,41 @@ __all__ = [
     "compare",
     "curvature_extremes",
     "demo",
+    "describe",
     "estimate_missing",
+    "extract",
     "fit",
     "height_extremes",
     "hrtf",
     "icp",
     "landmarks",
     "match",
+    "measure_canal",
+    "outlines",
     "personalize",
     "points_along",
     "points_over",
     "procrustes",
     "project",
     "read_landmarks",
+    "read_outlines",
     "read_scan",
     "read_scans",
     "read_sofa",
     "read_surface",
     "sample",
     "shape",
+    "similar",
     "simulate_hrtf",
     "spectral_difference",
     "study",
+    "survey",
     "synth_ears",
     "synth_head",
+    "synth_impressions",
     "write_landmark_table",
     "write_landmarks",
+    "write_outline",
     "write_sofa",
     "write_surface",
 ]
@@ -95,12 +115,15 @@ _HOMES = {
     "align.generalised": ("centroid_size", "procrustes"),
     "align.icp": ("icp",),
     "align.missing": ("estimate_missing",),
+    "anatomy.canal": ("measure_canal",),
     "anatomy.extremes": ("curvature_extremes", "height_extremes"),
     "anatomy.semilandmarks": ("points_along", "points_over"),
-    "core": ("AuricleError", "InputError", "Landmarks", "Surface", "Transform"),
+    "core": ("AuricleError", "InputError", "Landmarks", "Outline", "Surface", "Transform"),
     "correspondence.spline": ("ThinPlateSpline",),
     "io.landmarks": ("read_landmarks", "write_landmark_table", "write_landmarks"),
     "io.meshes": ("read_surface", "write_surface"),
+    "io.outlines": ("read_outlines",),
+    "io.outlines_writing": ("write_outline",),
     "io.scans": ("Scan", "read_scan", "read_scans"),
     "io.sofa": ("read_sofa", "write_sofa"),
     "lddmm.deformation": ("Deformation", "Kernel"),
@@ -110,15 +133,22 @@ _HOMES = {
     "workflows.check": ("check",),
     "workflows.compare": ("compare",),
     "workflows.demo": ("demo",),
-    "workflows.fit": ("fit", "project"),
+    "workflows.describe": ("describe",),
+    "workflows.fit": ("fit",),
     "workflows.hrtf": ("hrtf", "simulate_hrtf"),
     "workflows.landmarks": ("landmarks",),
     "workflows.match": ("match",),
+    "workflows.outlines": ("outlines",),
     "workflows.personalize": ("personalize",),
+    "workflows.project": ("project",),
     "workflows.shapes": ("sample", "shape"),
+    "workflows.similar": ("similar",),
     "workflows.study": ("study",),
+    "workflows.survey": ("survey",),
+    "workflows.survey_use": ("extract",),
     "workflows.synth": ("synth_ears",),
     "workflows.synth_head": ("synth_head",),
+    "workflows.synth_impressions": ("synth_impressions",),
 }
 
 

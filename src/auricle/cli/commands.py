@@ -18,6 +18,7 @@ from auricle.cli.outlines import outlines
 from auricle.cli.progress import progress_shown
 from auricle.cli.study import demo, personalize, study
 from auricle.cli.summaries import counted
+from auricle.cli.survey import extract, survey
 from auricle.cli.synth_impressions import impressions
 from auricle.cli.text import note, say
 
@@ -242,7 +243,7 @@ def sample(
     say(f"Wrote {counted(count, 'shape')} and scores.csv to {out}")
 
 
-for command in (analyse_landmarks, outlines, hrtf, compare, study, personalize):
+for command in (analyse_landmarks, outlines, survey, extract, hrtf, compare, study, personalize):
     app.command()(command)
 synth.command()(impressions)
 

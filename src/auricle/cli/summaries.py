@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,11 +48,13 @@ def of_match(match: "Match", stated_unit: str | None) -> list[str]:
     ]
 
 
+def of_counts(counts: Mapping[str, int], noun: str) -> str:
+    ok, doubtful, failed = (counts[status] for status in ("ok", "doubtful", "failed"))
+    return f"{counted(ok + doubtful + failed, noun)}: {ok:,} ok, {doubtful:,} doubtful, {failed:,} failed."
+
+
 def of_statuses(scans: Sequence["ScanResult | Specimen"], noun: str) -> list[str]:
-    counts = Counter(scan.status for scan in scans)
-    lines = [
-        f"{counted(len(scans), noun)}: {counts['ok']} ok, {counts['doubtful']} doubtful, {counts['failed']} failed."
-    ]
+    lines = [of_counts(Counter(scan.status for scan in scans), noun)]
     troubled = [scan for status in ("failed", "doubtful") for scan in scans if scan.status == status]
     lines += [f"  {scan.id}: {scan.status}: {scan.reason}" for scan in troubled[:MOST_LISTED]]
     if troubled[MOST_LISTED:]:

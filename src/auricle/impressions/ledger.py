@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from time import monotonic
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from auricle.core import AuricleError, Floats, InputError, Ints
+from auricle.core import AuricleError, Floats, InputError, Ints, Transform
 from auricle.io.archives import Arrays
 
 LEDGER_FILE = "survey.sqlite"
@@ -28,7 +28,7 @@ BEGIN;
 CREATE TABLE frozen (name TEXT PRIMARY KEY, arrays BLOB NOT NULL);
 CREATE TABLE files (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, path BLOB NOT NULL UNIQUE, stamp TEXT NOT NULL,
-    unit TEXT NOT NULL, side TEXT NOT NULL, person TEXT NOT NULL, failure TEXT NOT NULL DEFAULT ''
+    unit TEXT NOT NULL, failure TEXT NOT NULL DEFAULT ''
 );
 CREATE TABLE examined (
     number INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, digest TEXT, side TEXT, unit TEXT,
@@ -50,14 +50,12 @@ SECTION = ("position", "x", "y", "z", "area", "major", "minor")
 
 
 class File(NamedTuple):
-    """`stamp` changes when the file may have. `unit`, `side` and `person` are what the user said, or empty."""
+    """`stamp` changes when the file may have. `unit` is the one that the user stated, or empty."""
 
     id: str
     path: Path
     stamp: str
     unit: str
-    side: str
-    person: str
     number: int = 0
     failure: str = ""
 
@@ -80,6 +78,10 @@ class Examined:
     signature: Floats
     measures: Floats
     sections: Floats
+
+    @property
+    def transform(self) -> Transform:
+        return Transform.of(self.matrix[:, :3], self.matrix[:, 3])
 
 
 class Ledger:
@@ -116,12 +118,15 @@ class Ledger:
         """In order of id."""
         return self._files("TRUE")
 
+    def file_count(self) -> int:
+        return int(self._sql("SELECT count(*) FROM files").fetchone()[0])
+
     def put(self, file: File) -> int:
         """Add a file, or change the one of its number. Returns that number."""
         (number,) = self._sql(
-            "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (number) DO UPDATE SET "
-            "(path, stamp, unit, side, person) = (?3, ?4, ?5, ?6, ?7) RETURNING number",
-            [file.number or None, file.id, os.fsencode(file.path), *file[2:6], file.failure],
+            "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (number) DO UPDATE SET "
+            "(path, stamp, unit) = (?3, ?4, ?5) RETURNING number",
+            [file.number or None, file.id, os.fsencode(file.path), file.stamp, file.unit, file.failure],
         ).fetchone()
         return int(number)
 
@@ -160,13 +165,17 @@ class Ledger:
         self._sql(f"REPLACE INTO {table} VALUES (?, ?)", [int(number), np.asarray(row, ROW_TYPES[table]).tobytes()])
         self.fail(number, "")
 
-    def clear_vectors(self) -> None:
-        self._sql("DELETE FROM vectors")
+    def keep_vectors_of(self, descriptor: str) -> None:
+        """Those of any other go, and with them the record of the shapes that it could not describe."""
+        if (last := self.frozen("descriptor")) is None or last["name"] != descriptor:
+            self._sql("DELETE FROM vectors")
+            self._sql("UPDATE files SET failure = '' WHERE failure != '' AND number IN (SELECT number FROM examined)")
+            self.freeze("descriptor", {"name": np.array(descriptor)})
 
     def records(self) -> Iterator[tuple[File, Examined | None]]:
         """Every file in order of id, with what was found of it."""
         for row in self._sql("SELECT * FROM files LEFT JOIN examined USING (number) ORDER BY id"):
-            yield _file(*row[:8]), None if row[8] is None else _examined(*row[8:])
+            yield _file(*row[:6]), None if row[6] is None else _examined(*row[6:])
 
     def record_of(self, number: int) -> Examined:
         return _examined(*self._sql("SELECT * FROM examined WHERE number = ?", [int(number)]).fetchone()[1:])
@@ -178,6 +187,9 @@ class Ledger:
         while block := list(islice(rows, BLOCK_ROWS)):
             stored = np.frombuffer(b"".join(block), ROW_TYPES[table]).reshape(len(block), -1)
             yield stored.astype(np.float32, copy=False)
+
+    def rows(self, table: Rows, numbers: Iterable[int]) -> Iterator[Floats]:
+        return chain.from_iterable(self.blocks(table, numbers))
 
     def _files(self, condition: str, *values: object) -> Iterator[File]:
         return (_file(*row) for row in self._sql(f"SELECT * FROM files WHERE {condition} ORDER BY id", values))
@@ -219,8 +231,8 @@ def _prepare(connection: sqlite3.Connection, path: Path | None, write: bool) -> 
         raise InputError(f"{path} has format version {version}, and this auricle reads {FORMAT_VERSION}")
 
 
-def _file(number: int, scan_id: str, path: bytes, stamp: str, unit: str, side: str, person: str, failure: str) -> File:
-    return File(scan_id, Path(os.fsdecode(path)), stamp, unit, side, person, number, failure)
+def _file(number: int, scan_id: str, path: bytes, stamp: str, unit: str, failure: str) -> File:
+    return File(scan_id, Path(os.fsdecode(path)), stamp, unit, number, failure)
 
 
 def _examined(*row: Any) -> Examined:

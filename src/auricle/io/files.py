@@ -1,5 +1,6 @@
 """Writing a file whole or not at all."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,3 +33,8 @@ def writing(path: str | Path, suffix: str | None = None) -> Iterator[Path]:
             yield temporary
     except OSError as error:
         raise InputError(f"{path}: it cannot be written ({error.strerror or error})") from error
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,6 +1,7 @@
 """Finding scans, and reading them clean and in millimetres."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,10 +47,14 @@ def candidate_files(paths: Paths) -> list[tuple[str, Path]]:
     """The id and path of each mesh file in the named folders and of everything else named, once each."""
     found: dict[Path, tuple[str, Path]] = {}
     for given in as_list(paths):
-        root, files = (given, files_below(given, MESH_SUFFIXES)) if given.is_dir() else (given.parent, iter([given]))
-        for path in files:
-            found.setdefault(path.absolute(), (path.relative_to(root).with_suffix("").as_posix(), path))
+        for scan_id, path in each_candidate(given):
+            found.setdefault(path.absolute(), (scan_id, path))
     return list(found.values())
+
+
+def each_candidate(given: Path) -> Iterator[tuple[str, Path]]:
+    root, files = (given, files_below(given, MESH_SUFFIXES)) if given.is_dir() else (given.parent, iter([given]))
+    return ((path.relative_to(root).with_suffix("").as_posix(), path) for path in files)
 
 
 def no_scans_error(paths: Paths) -> InputError:

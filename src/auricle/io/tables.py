@@ -58,6 +58,13 @@ def read_rows(path: str | Path, required: Sequence[str]) -> list[tuple[int, dict
         return list(_parse(read_text(path), required))
 
 
+def each_own_row(path: Path) -> Iterator[dict[str, str]]:
+    """The rows of a table that `write_table` wrote, one at a time, for one too long to hold."""
+    with naming(path), path.open(encoding="utf-8-sig", newline="") as file:
+        for row in csv.DictReader(file, restval=""):
+            yield {column: _from_cell(cell) for column, cell in row.items() if column}
+
+
 def read_text(path: str | Path) -> str:
     return Path(path).read_bytes().decode("utf-8-sig")
 

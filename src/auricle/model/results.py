@@ -13,6 +13,7 @@ from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.stats.validation import Validation
 
 Status = Literal["ok", "doubtful", "failed"]
+TRANSFORM_COLUMNS = ("id", *(f"m{row}{column}" for row in "123" for column in "1234"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +46,14 @@ class ScanResult:
 def write_model(folder: Path, model: ShapeModel[Any], validation: Sequence[Validation]) -> None:
     if isinstance(model.template, Surface):
         write_surface(folder / "template.ply", model.template)
-    modes = zip(range(1, model.mode_count + 1), model.variances.tolist(), model.pca.shares.tolist(), strict=True)
-    write_table(folder / "modes.csv", ("mode", "variance", "share"), modes)
+    write_modes(folder, model)
     write_table(folder / "validation.csv", Validation._fields, [readable(row) for row in validation])
     model.save(folder / MODEL_FILE)
+
+
+def write_modes(folder: Path, model: ShapeModel[Any]) -> None:
+    modes = zip(range(1, model.mode_count + 1), model.variances.tolist(), model.pca.shares.tolist(), strict=True)
+    write_table(folder / "modes.csv", ("mode", "variance", "share"), modes)
 
 
 def write_scans(folder: Path, scans: Sequence[ScanResult], mode_count: int) -> None:
@@ -62,16 +67,16 @@ def write_scans(folder: Path, scans: Sequence[ScanResult], mode_count: int) -> N
         rows.append(readable([values.get(name) for name in own] + [scan.groups.get(name) for name in groups]))
     write_table(folder / "scans.csv", own + [f"table {name}" if name in own else name for name in groups], rows)
     write_scores(folder / "scores.csv", {scan.id: scan.scores for scan in scans if scan.scores is not None}, mode_count)
-    write_table(
-        folder / "transforms.csv",
-        ["id", *(f"m{row}{column}" for row in "123" for column in "1234")],
-        [[scan.id, *scan.transform.matrix[:3].ravel().tolist()] for scan in scans if scan.transform],
-    )
+    transforms = [[scan.id, *scan.transform.matrix[:3].ravel().tolist()] for scan in scans if scan.transform]
+    write_table(folder / "transforms.csv", TRANSFORM_COLUMNS, transforms)
 
 
 def write_scores(path: Path, scores: Mapping[str, Floats], mode_count: int) -> None:
-    columns = ["id", *(f"pc{number + 1}" for number in range(mode_count))]
-    write_table(path, columns, ([name, *own.tolist()] for name, own in scores.items()))
+    write_table(path, score_columns(mode_count), ([name, *own.tolist()] for name, own in scores.items()))
+
+
+def score_columns(mode_count: int) -> list[str]:
+    return ["id", *(f"pc{number + 1}" for number in range(mode_count))]
 
 
 def readable(values: Sequence[object]) -> list[object]:

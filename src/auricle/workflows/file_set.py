@@ -1,12 +1,13 @@
 """Files that a command writes as a set, and replaces as a set."""
 
-import hashlib
+import os
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from auricle.core import InputError
-from auricle.io.files import atomic
+from auricle.io.files import atomic, file_digest
 from auricle.workflows.outputs import WORK
 
 
@@ -43,6 +44,24 @@ class FileSet:
             with self._record.open("a", encoding="utf-8") as record:
                 record.write(_line(temporary, name) + "\n")
 
+    @contextmanager
+    def staged(self) -> Iterator[Path]:
+        """Yield an empty folder, whose files then become the set. So a run that fails leaves the last one's whole."""
+        stage = self._record.with_suffix(".staged")
+        shutil.rmtree(stage, ignore_errors=True)  # that of a run that was killed
+        stage.mkdir()
+        try:
+            yield stage
+            folders = {path.parent for path in self._earlier()} - {self._folder}
+            for path in sorted(path for path in stage.rglob("*") if path.is_file()):
+                with self.adding(path.relative_to(stage).as_posix()) as temporary:
+                    shutil.move(path, temporary)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+        for folder in folders:
+            with suppress(OSError):  # it goes only if it is empty
+                os.removedirs(folder)
+
     def _earlier(self) -> list[Path]:
         ours = set(self._record.read_text("utf-8", "replace").splitlines()) if self._record.is_file() else set()
         found = sorted({path for pattern in self._patterns for path in self._folder.glob(pattern)})
@@ -56,5 +75,4 @@ class FileSet:
 
 
 def _line(path: Path, name: str) -> str:
-    with path.open("rb") as file:
-        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}"
+    return f"{file_digest(path)}  {name}"

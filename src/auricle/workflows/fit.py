@@ -1,7 +1,7 @@
 """Building a shape model from scans, and placing new scans in one."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -10,7 +10,7 @@ import numpy as np
 
 from auricle.align.distribution import Group, Placement
 from auricle.batch.runner import Batch, Progress
-from auricle.core import AuricleError, InputError
+from auricle.core import InputError
 from auricle.correspondence.spline import require_spread
 from auricle.lddmm.matching import MatchOptions
 from auricle.lddmm.space import MomentumSpace
@@ -36,7 +36,6 @@ from auricle.workflows.scan_fit import (
     scan_result,
 )
 from auricle.workflows.screening import Screened, screen, warn_of_copies
-from auricle.workflows.shapes import Model, opened
 from auricle.workflows.sources import Shape, Source
 from auricle.workflows.spline_template import estimate_vertex_space, superimposed
 from auricle.workflows.statistics import analyse, write_statistics
@@ -119,23 +118,20 @@ def fit(
     return result
 
 
-def project(
-    model: Model,
+def fit_new_scans(
+    model: ShapeModel[Any],
     scans: Scans,
-    out: str | Path | None = None,
-    *,
-    landmarks: GivenLandmarks | None = None,
-    table: str | Path | None = None,
-    unit: str | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
+    out: str | Path | None,
+    landmarks: GivenLandmarks | None,
+    table: str | Path | None,
+    unit: str | None,
+    batch_in: Callable[[Path | None], Batch],
 ) -> list[ScanResult]:
-    """Fit a model's template to new scans exactly as `fit` did to its own, and score them. The model is unchanged."""
-    model = opened(model)
+    """Fit a model's template to new scans exactly as `fit` did to its own. `batch_in` takes the work folder."""
     space, entries = model.representation, list_entries(scans, table, unit)
     if not isinstance(space, MomentumSpace | VertexSpace):
-        raise InputError("a model of landmarks has no surface to fit to scans")
+        kind = "landmarks" if model.method == "landmarks" else "descriptors"
+        raise InputError(f"a model of {kind} has no surface to fit to scans")
     specimens, inputs, own = specimens_of(landmarks), files_of(landmarks), landmarks_of(space)
     if isinstance(space, VertexSpace) and not specimens:
         raise InputError("a tps model needs the landmarks of the new scans; give them with --landmarks")
@@ -145,15 +141,13 @@ def project(
         specimens = named_as(specimens, own)
     work = claim_folder(out, "project", entries, table, *inputs)
     carried = carried_files(Path(out), inputs) if out is not None and own else None
-    with Batch(workers, work, progress, scheduler) as batch:
+    with batch_in(work) as batch:
         outcomes = fit_entries(entries, space, model.placement, batch, specimens)
     pins = pins_of(space)
     results = [scan_result(outcome, model, pins) for outcome in outcomes]
     if out is not None:
         write_results(Path(out), [outcome.entry for outcome in outcomes], results, model.mode_count)
         write_carried(Path(out), carried, results)
-    if all(result.status == "failed" for result in results):
-        raise AuricleError(f"no scan could be fitted; {results[0].id}: {results[0].reason}")
     return results
 
 

@@ -1,0 +1,150 @@
+"""The standing of every scan in a survey: a small row each, which also says whether it may shape the statistics."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auricle.anatomy.names import SIDE_WORDS, Side, person_in_name, side_in_name
+from auricle.core import InputError, Ints
+from auricle.impressions.duplicates import SIGNATURE_SIZE, originals
+from auricle.impressions.ledger import Examined, File, Ledger
+from auricle.io.tables import read_table
+from auricle.model.results import Status
+from auricle.stats.relabelling import People
+
+DUPLICATE = "a duplicate of "
+LEAST_MODELLED = 3
+LEAST_CONTRADICTED = 3  # fewer labels may just be wrong
+
+log = logging.getLogger(__name__)
+
+
+class Labels:
+    """What the user's table, or else a file's name, says of its side and person."""
+
+    def __init__(self, table: str | Path | None) -> None:
+        self._table = table
+        self._rows: Mapping[str, Mapping[str, str]] = {} if table is None else read_table(table)
+
+    def side(self, file: File) -> Side | None:
+        return side_in_name(self._row(file).get("side") or file.id)
+
+    def person(self, file: File) -> str:
+        return self._row(file).get("person") or person_in_name(file.id)
+
+    def require_known(self, files: Iterable[File]) -> None:
+        """A table need not name every scan."""
+        unknown, example = set(self._rows), ""
+        for file in files if unknown else ():
+            unknown -= {example := file.id, file.id + file.path.suffix}
+        if unknown and len(unknown) == len(self._rows):
+            raise InputError(f"{self._table}: none of its ids names a scan; the scans have ids such as {example!r}")
+        if unknown:
+            log.warning("%s has %d ids that name no scan, such as %s", self._table, len(unknown), min(unknown))
+
+    def _row(self, file: File) -> Mapping[str, str]:
+        return self._rows.get(file.id) or self._rows.get(file.id + file.path.suffix, {})
+
+
+class Standing(NamedTuple):
+    file: File
+    found: Examined | None
+    reasons: tuple[str, ...]
+
+    @property
+    def status(self) -> Status:
+        return "failed" if self.found is None else "doubtful" if self.reasons else "ok"
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """Each array has an entry for every file, in order of id.
+
+    `originals` is the row of the first scan that is the same. Those that are `described` get scores, and those that are
+    `sound` raised no doubt.
+    """
+
+    ledger: Ledger
+    labels: Labels
+    ids: list[str]
+    numbers: Ints
+    people: People
+    originals: Ints
+    described: NDArray[np.bool_]
+    sound: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, ledger: Ledger, labels: Labels) -> "Census":
+        count, ids = ledger.file_count(), []
+        numbers, people, votes = np.zeros((3, count), int)
+        described, sound = np.zeros((2, count), bool)
+        signatures = np.full((count, SIGNATURE_SIZE), np.nan)
+        for row, (file, found) in enumerate(ledger.records()):
+            ids.append(file.id)
+            numbers[row], people[row] = file.number, lot_of(labels.person(file))
+            if found:
+                side = labels.side(file)
+                signatures[row], votes[row] = found.signature, 0 if side is None else 1 if side == found.side else -1
+                described[row], sound[row] = not file.failure, not _doubts(file, found, side)
+        _require_right_hand(votes)
+        by_arrival, first = np.argsort(numbers), np.empty(count, int)  # so that an addition displaces no scan
+        first[by_arrival] = by_arrival[originals(signatures[by_arrival])]
+        return cls(
+            ledger, labels, ids, numbers, People.named(people), first, described, sound & (first == np.arange(count))
+        )
+
+    @cached_property
+    def modelled(self) -> Ints:
+        """The rows that shape the statistics: the sound ones, unless they are too few for any."""
+        distinct = self.described & (self.originals == np.arange(len(self.ids)))
+        return np.flatnonzero(self.sound if self.sound.sum() >= LEAST_MODELLED else distinct)
+
+    def standings(self) -> Iterator[Standing]:
+        for row, (file, found) in enumerate(self.ledger.records()):
+            yield self._standing(row, file, found)
+
+    def standing(self, row: int) -> Standing:
+        """Of a file that did not fail."""
+        return self._standing(row, self.ledger.file(self.numbers[row]), self.ledger.record_of(self.numbers[row]))
+
+    def drawn(self, rows: Ints, most: int) -> Ints:
+        """At most so many of these rows, in their order. The same scans are drawn in every run."""
+        return np.sort(rows[np.argsort(self._lots[rows])[:most]])
+
+    @cached_property
+    def _lots(self) -> Ints:
+        return np.fromiter(map(lot_of, self.ids), int)
+
+    def _standing(self, row: int, file: File, found: Examined | None) -> Standing:
+        if found is None:
+            return Standing(file, None, (file.failure,))
+        copied = [DUPLICATE + self.ids[self.originals[row]]] if self.originals[row] != row else []
+        return Standing(file, found, (*copied, *_doubts(file, found, self.labels.side(file))))
+
+
+def lot_of(name: str) -> int:
+    """A number that looks random, and depends on the name alone."""
+    return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+def _doubts(file: File, found: Examined, label: Side | None) -> Sequence[str]:
+    doubts = [*found.doubts, *([file.failure] if file.failure else [])]
+    if label not in (None, found.side):
+        doubts.append(f"it is labelled {SIDE_WORDS[label]}, and has the shape of the other side")
+    return doubts
+
+
+def _require_right_hand(votes: Ints) -> None:
+    if (against := (votes < 0).sum()) >= LEAST_CONTRADICTED and votes.sum() < 0:
+        raise InputError(
+            f"{against:,} of {np.count_nonzero(votes):,} labelled scans have the shape of the other side. "
+            "If the labels are right, the frozen reference has left and right swapped: "
+            "survey the archive, with them, into a new folder"
+        )

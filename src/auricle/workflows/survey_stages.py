@@ -1,0 +1,80 @@
+"""The long stages of a survey. Each does only what the ledger lacks, and keeps it there as it goes."""
+
+from heapq import nsmallest
+from pkgutil import resolve_name
+from typing import Any
+
+from auricle.batch.runner import Batch, Failure
+from auricle.core import InputError
+from auricle.impressions.census import Census, Labels, lot_of
+from auricle.impressions.examining import canal_of, encode, examine, laid_surface
+from auricle.impressions.ledger import Ledger, Rows
+from auricle.impressions.reference import Reference, build_reference
+from auricle.io.archives import from_arrays, to_arrays
+from auricle.model.shape_model import REPRESENTATIONS, Representation
+from auricle.model.vertex_space import VertexSpace
+from auricle.workflows.describe import OF_SURFACES, space_for
+
+DEFAULT_SHARE = 0.95
+REFERENCE_SAMPLE, LABELLED_SAMPLE, SPACE_SAMPLE = 200, 40, 200
+
+
+def frozen_reference(ledger: Ledger) -> Reference | None:
+    stored = ledger.frozen("reference")
+    return from_arrays(Reference, stored) if stored else None
+
+
+def settle_reference(ledger: Ledger, labels: Labels, unit: str | None, share: float | None, batch: Batch) -> Reference:
+    if reference := frozen_reference(ledger):
+        if share not in (None, reference.share):
+            raise InputError(f"the region was frozen at a share of {reference.share:g}; for another, use a new folder")
+        return reference
+    labelled = nsmallest(LABELLED_SAMPLE, filter(labels.side, ledger.files()), key=lambda file: lot_of(file.id))
+    drawn = nsmallest(REFERENCE_SAMPLE, ledger.files(), key=lambda file: (file not in labelled, lot_of(file.id)))
+    files = sorted(drawn, key=lambda file: lot_of(file.id))
+    paths, sides = [file.path for file in files], [labels.side(file) or "" for file in files]
+    stored = to_arrays(build_reference(paths, sides, batch, unit=unit, share=share or DEFAULT_SHARE))
+    ledger.freeze("reference", stored)
+    return from_arrays(Reference, stored)  # as a resumed run has it
+
+
+def examine_new(ledger: Ledger, reference: Reference, batch: Batch) -> None:
+    numbers, guide = ledger.unexamined(), canal_of(reference)
+    calls = ((file.path, file.unit or None, reference, guide) for file in map(ledger.file, numbers))
+    for row, outcome in batch.stream("Examining scans", examine, calls, len(numbers)) if len(numbers) else ():
+        if isinstance(outcome, Failure):
+            ledger.fail(numbers[row], outcome.reason.removeprefix(f"{ledger.file(numbers[row]).path}: "))
+        else:
+            ledger.record(numbers[row], *outcome)
+    ledger.commit()
+
+
+def settle_space(ledger: Ledger, labels: Labels, reference: Reference, descriptor: str) -> Representation[Any]:
+    """The box or ball of a descriptor is frozen when that is first used. Only the last one's vectors are kept."""
+    ledger.keep_vectors_of(descriptor)
+    if descriptor == "surface":
+        return space_for(descriptor, [reference.surface])
+    if not (stored := ledger.frozen(descriptor)):
+        census = Census.of(ledger, labels)
+        sample = census.numbers[census.drawn(census.modelled, SPACE_SAMPLE)]
+        shapes = [laid_surface(reference.surface, offsets) for offsets in ledger.rows("offsets", sample)]
+        stored = to_arrays(space_for(descriptor, shapes or [reference.surface]))
+        ledger.freeze(descriptor, stored)
+    return from_arrays(resolve_name(REPRESENTATIONS[OF_SURFACES[descriptor]]), stored)
+
+
+def describe_new(ledger: Ledger, reference: Reference, space: Representation[Any], batch: Batch) -> None:
+    if rows_of(space) == "offsets" or not len(numbers := ledger.undescribed()):
+        return
+    calls = ((offsets, reference.surface, space) for offsets in ledger.rows("offsets", numbers))
+    for row, outcome in batch.stream("Describing shapes", encode, calls, len(numbers), group=128):
+        if isinstance(outcome, Failure):
+            ledger.fail(numbers[row], f"it has no scores: {outcome.reason}")
+        else:
+            ledger.store("vectors", numbers[row], outcome)
+    ledger.commit()
+
+
+def rows_of(space: Representation[Any]) -> Rows:
+    """Where its vectors are. The offsets are those of "surface" already."""
+    return "offsets" if isinstance(space, VertexSpace) else "vectors"
