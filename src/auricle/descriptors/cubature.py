@@ -57,8 +57,8 @@ def _rules(wavenumber: float) -> Floats:
 
 @inlined
 def _point_count(radians: float) -> int:
-    """Enough for a wave that turns so far along a side. Long sides need little over a point in four radians."""
-    return 1 + int(radians / 4 + 0.75 * np.sqrt(radians))
+    """Enough for a wave that turns so far along a side. It is one point under a radian, and then one in three."""
+    return 1 + int((radians + 2 * np.sqrt(radians)) / 3)
 
 
 @inlined

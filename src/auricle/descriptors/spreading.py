@@ -15,12 +15,16 @@ from auricle.kernels.compiled import inlined, serial
 CELLS_PER_WAVE = 5  # a spline is then within 0.5 % of the wave, by a ripple that cancels in a sum
 
 
+def cell_count(waves: float) -> int:
+    return int(CELLS_PER_WAVE * waves) + 4
+
+
 def spline_table(functions: Callable[[Floats], Floats], waves: float) -> Floats:
     """(nodes, ...) spline coefficients for functions that take (n,) places from 0 to 1 to (n, ...) values.
 
     `waves` is how many periods the quickest of them has in that range.
     """
-    cells = int(CELLS_PER_WAVE * waves) + 4
+    cells = cell_count(waves)
     places = np.linspace(0, 1, 4 * cells + 1)
     splines = BSpline.design_matrix(places, np.arange(-3, cells + 4) / cells, 3).toarray()
     return np.tensordot(np.linalg.pinv(splines), functions(places), 1)

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from auricle.core import Floats, InputError, Outline, Surface
+from auricle.core import Floats, InputError, Outline, Surface, summed_by
 from auricle.descriptors.expansion import Expansion, interpolation
 from auricle.descriptors.phase_field import boundary_level
 from auricle.mesh.measures import vertex_normals
 
 REACH = 0.2  # of the box's longest side: how far a point of the template may move
 STEPS = 12  # samples within that reach
+SMOOTHING = 3  # rounds: marching cubes make slivers, and points that followed their normals would cross
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,10 @@ def mean_vector(expansion: Expansion, shapes: Sequence[Outline] | Sequence[Surfa
 
 def _points_and_normals(shape: Outline | Surface) -> tuple[Floats, Floats]:
     if isinstance(shape, Surface):
-        return shape.vertices, vertex_normals(shape)
+        normals = vertex_normals(shape)
+        for _ in range(SMOOTHING):
+            normals = summed_by(shape.faces.ravel(), normals[shape.faces].sum(axis=1).repeat(3, axis=0))
+            normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        return shape.vertices, normals
     along = np.roll(shape.points, -1, axis=0) - np.roll(shape.points, 1, axis=0)
     return shape.points, along[:, ::-1] * (1, -1) / np.linalg.norm(along, axis=1, keepdims=True)
