@@ -20,12 +20,17 @@ def last_rows_below(heights: Floats, level: float) -> Floats:
     return row + np.clip((level - below) / np.maximum(above - below, 1e-9), 0, 1)
 
 
+def takes_cap(sheet: Floats) -> bool:
+    """Whether all of the last row is in sight of its centre. If not, a cap would overlap itself."""
+    fan = _fan(sheet[-1])[1]
+    return bool((fan @ fan.sum(axis=0) > 0).all())
+
+
 def capped(sheet: Floats, bulge: float) -> Floats:
     """Closed beyond its last row by a dome `bulge` high, or with 0 by a flat lid."""
     rim = sheet[-1]
-    edges = np.roll(rim, -1, axis=0) - rim
-    centre = np.average(rim + edges / 2, axis=0, weights=np.linalg.norm(edges, axis=1))
-    normal = np.cross(rim - centre, edges).sum(axis=0)
+    centre, fan = _fan(rim)
+    normal = fan.sum(axis=0)
     normal *= np.sign(normal @ (rim - sheet[-2]).sum(axis=0)) / np.linalg.norm(normal)
     radii = np.cos(np.linspace(0, np.pi / 2, _CAP_ROWS + 1))[1:, None, None]
     return np.concatenate([sheet, centre + radii * (rim - centre) + bulge * np.sqrt(1 - radii**2) * normal])
@@ -63,6 +68,13 @@ def meshed(sheet: Floats, faces: float, random: np.random.Generator) -> Surface:
         passed = np.searchsorted(ring + middles, other + middles[kept]) - starts[other]
         triangles.append(np.stack([start[kept], end[kept], starts[other] + passed % counts[other]], axis=1))
     return Surface(vertices, np.concatenate(triangles))
+
+
+def _fan(rim: Floats) -> tuple[Floats, Floats]:
+    """A loop's centre, and the area vectors of the triangles from there to its edges."""
+    edges = np.roll(rim, -1, axis=0) - rim
+    centre = np.average(rim + edges / 2, axis=0, weights=np.linalg.norm(edges, axis=1))
+    return centre, np.cross(rim - centre, edges) / 2
 
 
 def _points_at(sheet: Floats, rows: Floats, columns: Floats) -> Floats:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.linalg import helmert
 
+from auricle.core import Floats
+
 # Each trait's mean, and its standard deviation within a family. Angles are in degrees and lengths in mm.
 # Around the canal, 0° is the front and 90° is up. A name that starts with "log" is that of a factor's logarithm.
 TRAITS = {
@@ -32,8 +34,8 @@ LARGEST_SCORE = 2.5  # in standard deviations; rarer combinations fold the wall
 _CONTRASTS: tuple[Mapping[str, float], ...] = (
     {"log_concha_width": 0.26, "log_concha_height": -0.17, "log_first_bend_angle": 0.2, "entry_forward": 4.0},
     {"entry_upward": 17.0, "concha_lean": 0.3, "log_second_bend_angle": -0.2},
-    {"entry_forward": -16.0, "concha_flare": 0.25, "log_ovality": 0.15},
-    {"log_concha_depth": 0.3, "first_bend_towards": -35.0, "concha_lean": -0.2},
+    {"entry_forward": -21.0, "concha_flare": 0.33, "log_ovality": 0.15},
+    {"log_concha_depth": 0.4, "first_bend_towards": -50.0, "concha_lean": -0.3},
 )
 MOST_FAMILIES = len(_CONTRASTS) + 1
 
@@ -51,5 +53,5 @@ def draw_traits(family: int, families: int, random: np.random.Generator) -> dict
     return traits
 
 
-def scores(random: np.random.Generator, shape: tuple[int, ...] = ()) -> np.ndarray:
+def scores(random: np.random.Generator, shape: tuple[int, ...] = ()) -> Floats:
     return np.clip(random.normal(size=shape), -LARGEST_SCORE, LARGEST_SCORE)

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from auricle.align.procrustes import best_transform
-from auricle.core import Floats, InputError, Surface, Transform
+from auricle.align.procrustes import fit_points
+from auricle.core import Floats, InputError, Ints, Surface, Transform
 from auricle.synth.impression_canal import ANGLES, POSITIONS, TrueCanal, canal_with
 from auricle.synth.impression_concha import concha_with, heights
 from auricle.synth.impression_faults import (
@@ -22,7 +22,7 @@ from auricle.synth.impression_faults import (
     stray_object,
     unreadable,
 )
-from auricle.synth.impression_sheets import between, capped, last_rows_below, meshed
+from auricle.synth.impression_sheets import between, capped, last_rows_below, meshed, takes_cap
 from auricle.synth.impression_traits import MOST_FAMILIES, draw_traits, typical_traits
 
 FEWEST_FACES, MOST_FACES = 500, 1_000_000
@@ -30,6 +30,7 @@ _DEPTHS_MM = (13.0, 22.0)  # of the canal that the technician leaves
 _TOO_SHORT_MM = (1.5, 4.0)
 _RIMS_MM = (10.5, 14.0)  # how far out the concha is trimmed
 _NOISE_MM = (0.01, 0.04)
+_TRUTH_POINTS = 1000
 _FILE_SCALES = {"cm": 0.1, "m": 0.001}
 
 
@@ -40,7 +41,7 @@ class MadeUp:
     `surface` is what the file `id + suffix` holds, or its bytes if it cannot be read. `transform` maps the common
     left frame, in mm, to the file's: it mirrors a right ear, and scales only for the faults "cm" and "m".
     `canal` and `points` are in the common frame, so `transform.apply(canal.centreline)` lies in `surface`.
-    `points` are the same places on every impression, over the part that nearly all of them have.
+    `points` are the same places on every impression, spread evenly over the part that nearly all of them have.
     The canal's wall is whole down to `depth` mm, and the concha is trimmed about `rim` mm out from the entrance.
     `fault` is empty or one of `FAULTS`; a duplicate has the truth of the scan whose id is `original`.
     """
@@ -132,8 +133,9 @@ def _scan(number: int, seed: int, faces: int, families: int, fault: str) -> Made
     family = int(nature.integers(families))
     traits = draw_traits(family, families, nature)
     canal, sheet = _anatomy(traits, nature)
-    common, typical_points, weights = _common_part()
-    to_common = best_transform(sheet[common], typical_points, weights, "rigid")
+    places, typical_points = _common_part()
+    points = sheet.reshape(-1, 3)[places]
+    to_common = Transform.of(*fit_points(points, typical_points, scale=False))
 
     side: Literal["L", "R"] = "L" if nature.random() < 0.5 else "R"
     mirror = Transform.mirror() if side == "R" else Transform()
@@ -148,12 +150,12 @@ def _scan(number: int, seed: int, faces: int, families: int, fault: str) -> Made
     trimmed = _trimmed(sheet, traits, depth, rim, technician)
     if tip_closed:
         trimmed = capped(trimmed[::-1], technician.uniform(0, 1.5))[::-1]
-    if base_closed:
+    if base_closed := base_closed and takes_cap(trimmed):
         trimmed = capped(trimmed, 0)
 
     count = faces * scanner.uniform(0.85, 1.15)
     mesh = stray_object(count, scanner) if fault == "not_an_ear" else meshed(trimmed, count, scanner)
-    bowl = sheet[len(POSITIONS) :][common[len(POSITIONS) :]]
+    bowl = points[places >= len(POSITIONS) * len(ANGLES)]
     mesh = spoiled(roughened(mesh, scanner.uniform(*_NOISE_MM), scanner), fault, bowl, scanner)
     mesh = _renumbered(to_file.apply(mesh), scanner)
     stored = unreadable(mesh, fault, scanner) if fault in ("broken", "empty", "nan") else mesh
@@ -169,7 +171,7 @@ def _scan(number: int, seed: int, faces: int, families: int, fault: str) -> Made
         tip_closed=tip_closed,
         base_closed=base_closed,
         canal=canal.cut(depth, to_common),
-        points=to_common.apply(sheet[common]),
+        points=to_common.apply(points),
         traits=traits,
         fault=fault,
     )
@@ -203,16 +205,17 @@ def _trimmed(
 
 
 @cache
-def _common_part() -> tuple[np.ndarray, Floats, Floats]:
-    """Which of a sheet's points nearly all scans have, where they typically are, and the area around each."""
+def _common_part() -> tuple[Ints, Floats]:
+    """Numbers of a sheet's points, even by area over the part that nearly all scans have, and their typical places."""
     traits = typical_traits()
     sheet = _anatomy(traits, None)[1]
     common = heights(sheet, traits, np.zeros(2)) < _RIMS_MM[0]
     common[: len(POSITIONS)] = POSITIONS[::-1, None] <= _DEPTHS_MM[0]
-    common[1::2] = common[:, 1::2] = False  # a quarter of them is plenty
     around = np.roll(sheet, -1, axis=1) - np.roll(sheet, 1, axis=1)
     areas = np.linalg.norm(np.cross(np.gradient(sheet, axis=0), around), axis=2)
-    return common, sheet[common], areas[common]
+    running = np.cumsum(areas * common)
+    places = np.searchsorted(running, running[-1] * (np.arange(_TRUTH_POINTS) + 0.5) / _TRUTH_POINTS)
+    return places, sheet.reshape(-1, 3)[places]
 
 
 def _renumbered(surface: Surface, random: np.random.Generator) -> Surface:
