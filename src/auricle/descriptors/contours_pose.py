@@ -19,6 +19,9 @@ MOST_AVERAGED = 500
 FIRST_GUESSES = 4
 MOST_ROUNDS = 40
 SETTLED = 1e-7  # of the mean's size
+MOST_COMPARED = 200  # in pairs, to find families
+FEWEST_MEMBERS, SMALLEST_SHARE = 4, 0.03
+SEPARATION = 1.6  # a family's distance from its neighbours, over the widest one within it
 
 
 class Posed(NamedTuple):
@@ -42,13 +45,46 @@ def procrustes_outline(outlines: Sequence[Outline], *, scale: bool = True) -> Ou
     return _traced(mean if scale else mean * sizes.mean())
 
 
-def pose_outlines(outlines: Sequence[Outline], template: Outline, *, scale: bool = True) -> list[Posed]:
-    """Centre each on the origin, give it size 1, and turn it onto the template. No outline affects another."""
+def family_guides(outlines: Sequence[Outline], template: Outline) -> Complexes:
+    """The mean contour of each family that stands apart, turned onto the template, or onto a wider family's mean.
+
+    A family that is unlike the template may fit it about equally in two poses, and noise would then split the family
+    between them. Its own mean leaves no such doubt. One cloud of shapes has no families, and needs none.
+    """
+    from scipy.cluster.hierarchy import linkage, to_tree  # slow to load, and scoring does without it
+
+    sample, guides = _sample(_unit_contours(outlines)[0], MOST_COMPARED), []
+    distances = [
+        _misfits(fit_contours(sample[row + 1 :], sample[row], rotate=True).overlaps) for row in range(len(sample))
+    ]
+    waiting = [(to_tree(linkage(np.concatenate(distances), "average")), 0.0, _unit_contours([template])[0][0])]
+    while waiting:
+        branch, apart, guide = waiting.pop()
+        if branch.count < max(FEWEST_MEMBERS, SMALLEST_SHARE * len(sample)):
+            continue
+        if apart > SEPARATION * branch.dist + SETTLED:
+            mean = _mean(sample[branch.pre_order()], rotate=True)[None]
+            guide = fit_contours(mean, guide, rotate=True).apply(mean)[0] / np.linalg.norm(mean)
+            guides.append(guide)
+        waiting += [(twig, branch.dist, guide) for twig in (branch.left, branch.right)]
+    return np.array(guides, complex).reshape(-1, sample.shape[1])
+
+
+def pose_outlines(
+    outlines: Sequence[Outline], template: Outline, guides: Complexes | None = None, *, scale: bool = True
+) -> list[Posed]:
+    """Centre each on the origin, give it size 1, and turn it onto the template, or a guide that it fits better.
+
+    No outline affects another.
+    """
     contours, centres, sizes = _unit_contours(outlines)
-    fit = fit_contours(contours, _unit_contours([template])[0][0], rotate=True)
-    misfits = np.sqrt((2 - 2 * fit.overlaps).clip(0))
+    targets = [*_unit_contours([template])[0], *(() if guides is None else guides)]
+    fits = [fit_contours(contours, target, rotate=True) for target in targets]
+    overlaps = np.array([fit.overlaps for fit in fits])
+    turns = np.array([fit.turns for fit in fits])[overlaps.argmax(axis=0), np.arange(len(contours))]
+    misfits = _misfits(overlaps.max(axis=0))
     posed = []
-    for outline, centre, size, turn, misfit in zip(outlines, centres, sizes, fit.turns, misfits, strict=True):
+    for outline, centre, size, turn, misfit in zip(outlines, centres, sizes, turns, misfits, strict=True):
         points = (outline.points.view(complex) - centre) * (turn / size if scale else turn)
         posed.append(Posed(Outline(points.view(float)), float(size), float(misfit)))
     return posed
@@ -68,16 +104,20 @@ def _unit_contours(outlines: Sequence[Outline]) -> tuple[Complexes, Complexes, F
 
 
 def _mean(contours: Complexes, rotate: bool) -> Complexes:
-    """The tightest mean that a few first guesses lead to. They are chosen by shape, so the order does not matter."""
-    by_roundness = contours[np.argsort(np.abs(contours[:, POSE_ORDER + 1]))]
-    sample = _spread(by_roundness, MOST_AVERAGED)
-    means = [_settled(sample, guess, rotate) for guess in _spread(sample, FIRST_GUESSES)]
+    """The tightest mean that a few first guesses lead to."""
+    sample = _sample(contours, MOST_AVERAGED)
+    means = [_settled(sample, guess, rotate) for guess in _sample(sample, FIRST_GUESSES)]
     return fit_contours(contours, max(means, key=np.linalg.norm), rotate).apply(contours).mean(axis=0)
 
 
-def _spread(rows: Complexes, most: int) -> Complexes:
-    count = min(most, len(rows))
-    return rows[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]
+def _sample(contours: Complexes, most: int) -> Complexes:
+    """Evenly from the least round to the most, so that the order in which they came does not matter."""
+    count, by_roundness = min(most, len(contours)), np.argsort(np.abs(contours[:, POSE_ORDER + 1]))
+    return contours[by_roundness[((np.arange(count) + 0.5) * len(contours) / count).astype(int)]]
+
+
+def _misfits(overlaps: Floats) -> Floats:
+    return np.sqrt((2 - 2 * overlaps).clip(0))
 
 
 def _settled(contours: Complexes, mean: Complexes, rotate: bool) -> Complexes:

@@ -19,7 +19,7 @@ NODES_PER_ORDER, FEWEST_NODES = 3, 96
 class Disc:
     """Vectors hold the real parts of the moments, then the imaginary parts of those with m > 0.
 
-    They are scaled so that, as the order grows, a squared distance rises to the area that only one of two shapes covers.
+    As the order grows, the squared distance of two vectors rises to the area that only one of the two shapes covers.
     """
 
     centre: Floats

@@ -20,6 +20,7 @@ MOST_POINTS = 1000
 SAMPLED_PIXELS = 100_000
 FEWEST_PIXELS = 25
 SEE_THROUGH = 0.02  # the share of transparent pixels from which they, and not the colours, give the shape
+PLAIN_COLOUR = 20  # as a standard deviation, out of 255
 PLAIN_BORDER = 2 / 3
 # As shares of the shape's area:
 RIVAL, SPECK, THIRD_TONE = 0.25, 0.05, 0.03
@@ -64,7 +65,11 @@ def _tones(path: Path) -> tuple[Floats, int]:
     values = np.nan_to_num(np.asarray(image.reduce(pixel), dtype=np.float32))
     if values.ndim == 2:
         return values, pixel
-    if (values[..., 3] < values[..., 3].max() / 2).mean() > SEE_THROUGH:
+    opaque = values[..., 3] >= values[..., 3].max() / 2
+    if opaque.mean() < 1 - SEE_THROUGH:
+        is_card = opaque.sum() > (1 - SEE_THROUGH) * opaque.any(axis=0).sum() * opaque.any(axis=1).sum()
+        if is_card and values[opaque, :3].std(axis=0).max() > PLAIN_COLOUR:
+            raise InputError("there is a transparent frame around the picture; crop it off")
         return values[..., 3], pixel
     colours = values[..., :3].reshape(-1, 3)
     axis = np.linalg.eigh(np.cov(colours[:: len(colours) // SAMPLED_PIXELS + 1].T, bias=True))[1][:, -1]
@@ -106,7 +111,7 @@ def _main_shape(ink: Floats) -> tuple[Mask, tuple[str, ...]]:
     labels, areas = _pieces(_filled(mask))
     shape, area, next_area = labels == 1, areas[0], areas[1:2].sum()
     if area < FEWEST_PIXELS:
-        raise InputError(f"its shape has only {area} pixels")
+        raise InputError(f"its shape has fewer than {FEWEST_PIXELS} pixels")
     if next_area > RIVAL * area:
         raise InputError("it shows more than one shape; save each in a file of its own")
     (box,) = ndimage.find_objects(shape.view(np.uint8))

@@ -27,6 +27,7 @@ class ContourSpace:
 
     template: Outline
     order: int
+    guides: Complexes | None = None  # for `pose_outlines`
 
     def __post_init__(self) -> None:
         require_order(self.order, 1, HIGHEST_ORDER, "a contour")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from auricle.core import Floats, Outline
+from auricle.core import Complexes, Floats, Outline
 from auricle.descriptors.disc import Disc
 from auricle.descriptors.phase_field import outline_of
 from auricle.model.field_space import FieldSpace, mean_vector, require_shapes
@@ -17,6 +17,7 @@ class DiscSpace(FieldSpace):
 
     template: Outline
     expansion: Disc
+    guides: Complexes | None = None  # for `pose_outlines`
 
     @classmethod
     def around(cls, shapes: Sequence[Outline], order: int | None = None) -> "DiscSpace":

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,10 @@ import numpy as np
 from auricle.align.distribution import Placement
 from auricle.anatomy.names import side_in_name
 from auricle.core import Floats, InputError, Outline
-from auricle.descriptors.contours_pose import pose_outlines, procrustes_outline
+from auricle.descriptors.contours_pose import family_guides, pose_outlines, procrustes_outline
 from auricle.io.folders import Paths, as_list
 from auricle.io.outlines import Reading, outline_files, read_each_outline, read_outlines, write_outline_table
-from auricle.model.shape_model import ShapeModel
+from auricle.model.shape_model import REPRESENTATIONS, ShapeModel
 from auricle.model.statistics import Statistics
 from auricle.stats.validation import Validation, validate
 from auricle.workflows.describe import OF_OUTLINES, encode_each, method_of, space_for
@@ -55,7 +56,7 @@ def outlines(
     `paths` are files and folders, or what `read_outlines` gave. `descriptor` is "contour", "zernike" or "solid". With
     `out`, the results and the report are written there.
     """
-    method_of(descriptor, OF_OUTLINES)
+    method = method_of(descriptor, OF_OUTLINES)
     if seed < 0:
         raise InputError("the seed cannot be negative")
     if isinstance(paths, Mapping):
@@ -69,10 +70,13 @@ def outlines(
 
     shapes = [Outline(specimen.landmarks.points) for specimen in usable]
     template = procrustes_outline(shapes, scale=scale)
-    posed = pose_outlines(shapes, template, scale=scale)
+    # The model keeps what these are laid on, so that new outlines land as they did.
+    frame: dict[str, Any] = {"template": template}
+    if hasattr(resolve_name(REPRESENTATIONS[method]), "guides"):
+        frame["guides"] = family_guides(shapes, template)
+    posed = pose_outlines(shapes, **frame, scale=scale)
     aligned = {specimen.id: each.outline for specimen, each in zip(usable, posed, strict=True)}
-    # The model keeps the very shape that these were laid on, so that new outlines land as they did.
-    space = replace(space_for(descriptor, list(aligned.values()), order), template=template)
+    space = replace(space_for(descriptor, list(aligned.values()), order), **frame)
     vectors = encode_each(space, aligned)
     model = ShapeModel.of(space, vectors, Placement("similarity" if scale else "rigid", sided))
 
@@ -108,7 +112,8 @@ def outline_vectors(model: Model, paths: Outlines) -> dict[str, Floats]:
     shapes = list(given.values())
     if model.placement.mirror:
         shapes = [hand_for(outline, side_in_name(name), model.template) for name, outline in given.items()]
-    posed = pose_outlines(shapes, model.template, scale=model.placement.group == "similarity")
+    guides = getattr(model.representation, "guides", None)
+    posed = pose_outlines(shapes, model.template, guides, scale=model.placement.group == "similarity")
     aligned = {name: each.outline for name, each in zip(given, posed, strict=True)}
     return dict(zip(given, encode_each(model.representation, aligned), strict=True))
 
