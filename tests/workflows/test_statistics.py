@@ -2,16 +2,19 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from plain_shapes import ellipsoid
 from scipy import stats
 
 from auricle.align.distribution import Placement
 from auricle.align.generalised import procrustes
 from auricle.core import InputError, Landmarks, Surface
+from auricle.io.archives import read_arrays, write_arrays
 from auricle.io.landmarks import read_landmarks
 from auricle.io.meshes import read_surface
 from auricle.io.tables import read_rows, read_table
 from auricle.model.landmark_space import LandmarkSpace
 from auricle.model.shape_model import ShapeModel
+from auricle.model.solid_space import SolidSpace
 from auricle.model.statistics import read_statistics
 from auricle.model.vertex_space import VertexSpace
 from auricle.stats.agreement import adjusted_rand
@@ -190,6 +193,38 @@ def test_the_files_read_back_and_a_later_run_leaves_none_stale(tmp_path):
 
     write_statistics(tmp_path, *run(noise(3)))
     assert {path.name for path in tmp_path.rglob("*.*")} == {"statistics.npz", "tests.csv", "mine.txt"}
+
+
+def test_a_clusters_shapes_lie_one_standard_deviation_from_its_mean(tmp_path):
+    vectors = two_clusters()
+    write_statistics(tmp_path, *run(vectors))
+    _, lengths, axes = np.linalg.svd(vectors[:12] - vectors[:12].mean(axis=0))
+    for mode in (1, 2):
+        (minus,), (plus,) = (
+            read_landmarks(tmp_path / f"clusters/mean_1_{side}_mode{mode}.csv").values() for side in ("minus", "plus")
+        )
+        np.testing.assert_allclose((plus.points + minus.points).ravel() / 2, vectors[:12].mean(axis=0))
+        step = (plus.points - minus.points).ravel() / 2
+        assert (np.linalg.norm(step), abs(step @ axes[mode - 1])) == pytest.approx([lengths[mode - 1] / 11**0.5] * 2)
+    assert [row["stability"] for _, row in read_rows(tmp_path / "clusters/summary.csv", ["cluster"])] == ["1.0"] * 2
+
+
+def test_statistics_from_before_stability_still_open(tmp_path):
+    path = tmp_path / "statistics.npz"
+    run(two_clusters())[1].save(path)
+    assert read_statistics(tmp_path).clustering.stability == read_statistics(tmp_path).clusters[0].stability == 1
+    write_arrays(path, {name: array for name, array in read_arrays(path).items() if "stabilit" not in name})
+    older = read_statistics(tmp_path)
+    assert older.clustering.stability is None and [each.stability for each in older.clusters] == [None, None]
+
+
+def test_a_solids_map_has_few_points_and_marks_where_the_groups_differ():
+    shapes = [ellipsoid([10 + 3 * (row % 2), 8, 6] + 0.05 * noise(8)[row, :3], subdivisions=2) for row in range(8)]
+    space = SolidSpace.around(shapes, 4)
+    _, found = run(np.array([space.encode(shape) for shape in shapes]), {"g": "ab" * 4}, space=space)
+    assert 400 < len(found.points) <= 1000 < len(space.template.vertices)
+    ends = found.nearest_points(np.array([[12, 0, 0], [-12, 0, 0], [0, 0, 6.0]]))
+    np.testing.assert_allclose(found.maps[0].offsets[ends], [[3, 0, 0], [-3, 0, 0], [0, 0, 0]], atol=0.5)
 
 
 def test_many_specimens_need_no_square_matrix():

@@ -16,6 +16,7 @@ from auricle.cli.hrtf import hrtf
 from auricle.cli.landmarks import landmarks as analyse_landmarks
 from auricle.cli.outlines import outlines
 from auricle.cli.progress import progress_shown
+from auricle.cli.similar import similar
 from auricle.cli.study import demo, personalize, study
 from auricle.cli.summaries import counted
 from auricle.cli.survey import extract, survey
@@ -243,7 +244,7 @@ def sample(
     say(f"Wrote {counted(count, 'shape')} and scores.csv to {out}")
 
 
-for command in (analyse_landmarks, outlines, survey, extract, hrtf, compare, study, personalize):
+for command in (analyse_landmarks, outlines, similar, survey, extract, hrtf, compare, study, personalize):
     app.command()(command)
 synth.command()(impressions)
 

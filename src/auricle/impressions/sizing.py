@@ -8,14 +8,13 @@ from auricle.core import Floats, InputError, Ints, Surface
 from auricle.mesh.measures import vertex_areas, vertex_normals
 from auricle.stats.blocks import spans
 from auricle.stats.kmeans import centres, kmeans
-from auricle.stats.outliers import outlier_limit
+from auricle.stats.outliers import outlier_limit, to_company
 from auricle.stats.pca import Pca
 from auricle.stats.relabelling import People
 
 LEAST_PEOPLE = 9
 HELD_OUT = 1 / 3  # of the people
 LEAST_EARS = 3  # for each size, on average, among those that the sizes are made from
-MOST_OUTLIERS = 0.05  # of the ears
 MODES = 20
 SURE = 1.96  # standard errors, for 95 %
 
@@ -91,7 +90,12 @@ def size_range(
     chosen = np.random.default_rng(seed).permutation(people.count)[: round(HELD_OUT * people.count)]
     held = np.isin(people.of_row, chosen)
     weights = vertex_areas(region) / region.area
-    known, scores = _without_outliers(laid[~held], region, weights)
+    known = laid[~held]
+    scores = _scores(known, region, weights)
+    reaches = to_company(scores, LEAST_EARS)
+    if (lone := reaches > max(outlier_limit(reaches), tolerance)).any():  # each would take a size for itself
+        known = known[~lone]
+        scores = _scores(known, region, weights)
     different = len(np.unique(scores.round(6), axis=0)) if scores.size else 1
 
     tried = laid[held].astype(np.float32)
@@ -109,16 +113,10 @@ def size_range(
     return Sizing(tolerance, len(known), len(tried), len(chosen), tuple(ranges), tuple(fitted))
 
 
-def _without_outliers(laid: Floats, region: Surface, weights: Floats) -> tuple[Floats, Floats]:
-    """The ears, less those that would each take a size for themselves, and the scores of their offsets across."""
+def _scores(laid: Floats, region: Surface, weights: Floats) -> Floats:
+    """Of the offsets across the region, so that distances between them are root mean squares in mm."""
     offsets = np.einsum("nvd,vd->nv", laid - region.vertices, vertex_normals(region)) * np.sqrt(weights)
-    distances = np.linalg.norm(offsets - np.median(offsets, axis=0), axis=1)
-    # The limit is for one cloud. Where much lies beyond it, that is another family.
-    usual = distances <= outlier_limit(distances)
-    if usual.mean() >= 1 - MOST_OUTLIERS:
-        laid, offsets = laid[usual], offsets[usual]
-    pca = Pca.streamed(lambda: [offsets], lambda rows: rows, MODES)
-    return laid, pca.scores(offsets, lambda rows: rows)
+    return Pca.streamed(lambda: [offsets], lambda rows: rows, MODES).scores(offsets, lambda rows: rows)
 
 
 def _normals(shapes: Floats, region: Surface) -> Floats:

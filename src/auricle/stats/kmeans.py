@@ -36,7 +36,7 @@ def kmeans(rows: Floats, count: int, seed: int = 0) -> Ints:
     for restart in range(RESTARTS if count <= MOST_RESTARTED else 0):
         # The sample may have missed a small, far cluster, so two starts see all the rows.
         seen = rows if restart < 2 else sample
-        starts.append(centres(seen, refined(seen, _spread_rows(seen, count, random), STEPS)))
+        starts.append(centres(seen, refined(seen, spread_rows(seen, count, random), STEPS)))
     labels = refined(rows, min(starts, key=lambda start: sum_of_squares(rows, start)), MOST_STEPS)
     return largest_first(labels)[np.argsort(order)]
 
@@ -125,7 +125,7 @@ def _first_different(rows: Floats, count: int) -> Floats:
         seen *= 4
 
 
-def _spread_rows(rows: Floats, count: int, random: np.random.Generator) -> Floats:
+def spread_rows(rows: Floats, count: int, random: np.random.Generator) -> Floats:
     """k-means++: each is drawn by its squared distance from those before."""
     chosen, squares = [int(random.integers(len(rows)))], np.full(len(rows), np.inf)
     while len(chosen) < count:

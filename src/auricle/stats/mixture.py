@@ -128,7 +128,8 @@ def _projections(rows: Floats) -> Floats:
     """The rows along their longest axis, and along directions in which they are least like a bell (FastICA)."""
     axes, lengths, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
     round_cloud = axes[:, lengths >= FAINT * lengths[0]] * np.sqrt(len(rows))
-    flat = lopsided = np.eye(round_cloud.shape[1])
+    flat: Floats = np.eye(round_cloud.shape[1])
+    lopsided = flat
     for _ in range(PURSUIT_STEPS):
         bent = np.tanh(round_cloud @ flat)
         flat = _unit(round_cloud.T @ bent - flat * (1 - bent**2).sum(axis=0))

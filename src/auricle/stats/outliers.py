@@ -1,6 +1,7 @@
 """Which shapes lie too far from the rest."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from auricle.core import Floats
 
@@ -15,3 +16,8 @@ def outlier_limit(distances: Floats) -> float:
     middle = np.median(logarithms)
     spread = SD_PER_MAD * np.median(np.abs(logarithms - middle))
     return float(np.exp(middle + max(ROBUST_SDS * spread, np.log(LEAST_RATIO))))
+
+
+def to_company(rows: Floats, members: int) -> Floats:
+    """How far each row must reach to gather a group of so many, itself included. It is large for a lone one."""
+    return np.partition(cdist(rows, rows), members - 1, axis=1)[:, members - 1]

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.cluster.vq import vq
-from scipy.spatial.distance import cdist
 
 from auricle.core import Floats, Ints
 from auricle.stats.kmeans import centres, fixed_order
-from auricle.stats.outliers import outlier_limit
+from auricle.stats.outliers import outlier_limit, to_company
 from auricle.stats.relabelling import People
 from auricle.stats.separation import lie_apart
 
@@ -81,8 +80,8 @@ def _count_if_apart(rows: Floats, labels: Ints) -> int:
 
 def _without_strays(rows: Floats) -> Floats:
     """A lone shape far from the rest leaves a gap too, but is no cluster."""
-    to_company = np.sort(cdist(rows, rows), axis=1)[:, LEAST_MEMBERS - 1]
-    return rows[to_company <= outlier_limit(to_company)]
+    reaches = to_company(rows, LEAST_MEMBERS)
+    return rows[reaches <= outlier_limit(reaches)]
 
 
 def _uniform_axes(shape: tuple[int, ...], random: np.random.Generator) -> Floats:

@@ -23,7 +23,7 @@ FEW_PEOPLE = 100  # among fewer, a mixture has few modes to go by, and k-means s
 
 
 class _Partition(NamedTuple):
-    """`mixed` is the mixture that gave the labels, if k-means did not. `other` is the count of one that was not used."""
+    """`mixed` is the mixture that gave the labels, if k-means did not. `other` is the count of an unused one."""
 
     labels: Ints
     structure: Structure | None

@@ -11,6 +11,7 @@ import numpy as np
 
 from auricle.core import Floats, InputError, Ints, Outline
 from auricle.io.tables import _from_cell, naming
+from auricle.model.results import score_columns
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.stats.blocks import spans
 from auricle.stats.neighbours import nearest, nearest_in_blocks
@@ -62,7 +63,7 @@ def similar(
 def read_scores(path: Path, mode_count: int) -> tuple[list[str], Floats]:
     """The ids and scores that `write_scores` wrote. Unlike `read_table`, it is lean enough for a million rows."""
     with naming(path), path.open(encoding="utf-8-sig", newline="") as file:
-        if next(csv.reader([file.readline()])) != ["id", *(f"pc{mode + 1}" for mode in range(mode_count))]:
+        if next(csv.reader([file.readline()])) != score_columns(mode_count):
             raise InputError(f"its columns are not id and pc1 to pc{mode_count}, with commas, as its model's are")
         layout = np.dtype([("id", object), ("scores", float, (mode_count,))])
         try:
