@@ -10,7 +10,7 @@ from auricle.mesh.centreline import Guide, find_tube
 from auricle.mesh.centreline_smoothing import smoothed
 from auricle.mesh.slices_points import wall_points
 
-NARROWEST_MM, WIDEST_MM = 2.0, 18.0  # mean diameters
+NARROWEST_MM, WIDEST_MM = 2.0, 13.0  # mean diameters
 AXES_SMOOTHING_MM = 0.6
 
 
@@ -54,7 +54,7 @@ def measure_canal(shape: Surface | Floats, guide: Canal | None = None) -> Canal:
         raise InputError(f"its tube is {width:.3g} mm wide, and an ear canal is {NARROWEST_MM:g} to {WIDEST_MM:g} mm")
     positions = np.arange(np.floor(tube.length) + 1)
     major, minor = 2 * smoothed(tube.places, tube.semi_axes, positions, AXES_SMOOTHING_MM)[0].T
-    bend_positions, bend_angles = bends_of(tube)
+    bend_positions, bend_angles = bends_of(tube, None if guide is None else guide.bend_points)
     found = np.isfinite(bend_positions)
     points = tube.line(np.concatenate([positions, np.where(found, bend_positions, 0)]))[0]
     bend_points = np.where(found[:, None], points[-2:], np.nan)

@@ -10,14 +10,16 @@ import numpy as np
 
 from auricle.core import Floats, InputError
 from auricle.mesh.centreline_ends import MOUTH_FLARE, end_of
-from auricle.mesh.centreline_march import PARTIAL, WORST_MISFIT, followed, is_wall, settled
+from auricle.mesh.centreline_march import WORST_MISFIT, followed, settled
 from auricle.mesh.centreline_seeds import frames_along, seed_frames
 from auricle.mesh.centreline_smoothing import places_along, smoothed
-from auricle.mesh.slices import Slice, slice_at
+from auricle.mesh.centreline_squaring import square_frames
+from auricle.mesh.slices import Slice
 
 SHORTEST = 1.2  # radii; a sphere's belt is 0.75 long
+# What narrows to both ends, as an egg does, must be longer.
+BARREL_ENDS, SHORTEST_BARREL = 0.95, 3.5
 SMOOTHING = 0.3  # radii
-RECUTS, RECUT_SMOOTHING = 2, 0.4
 FEWEST_SLICES = 4
 MOST_SEEDS = 60
 
@@ -78,7 +80,9 @@ class _Stretch(NamedTuple):
 
     @property
     def long_enough(self) -> bool:
-        return self.length >= SHORTEST * self.radius
+        radii = [section.radius for section in self.slices]
+        barrel = max(radii[0], radii[-1]) < BARREL_ENDS * max(radii)
+        return self.length >= (SHORTEST_BARREL if barrel else SHORTEST) * self.radius
 
 
 def _guided(wall: Floats, guide: Guide) -> _Stretch | None:
@@ -150,20 +154,8 @@ def _merits(slices: list[Slice]) -> Floats:
     )
 
 
-def _recut(wall: Floats, slices: list[Slice]) -> list[Slice]:
-    """Slices again, now square to the line through their centres, which the march could only foresee."""
-    frames = np.array([section.frame for section in slices])
-    places, radii = places_along(frames[:, 0]), np.array([section.radius for section in slices])
-    frames[:, 3] = smoothed(places, frames[:, 0], places, RECUT_SMOOTHING * radii)[1]
-    again = [slice_at(wall, frame, old.thickness, 0.25) for frame, old in zip(frames, slices, strict=True)]
-    return [new if is_wall(new, PARTIAL) else old for new, old in zip(again, slices, strict=True)]
-
-
 def _finished(wall: Floats, stretch: _Stretch, guide: Guide | None) -> Tube:
-    slices = stretch.slices
-    for _ in range(RECUTS):
-        slices = _recut(wall, slices)
-    frames = np.array([section.frame for section in slices])
+    frames = square_frames(wall, stretch.slices)
     places = places_along(frames[:, 0])
     start, stop = np.interp(stretch.rows, np.arange(len(places)), places)
     tube = Tube(places - start, frames, float(stop - start))
@@ -183,4 +175,4 @@ def _runs_outward(wall: Floats, tube: Tube, guide: Guide | None) -> bool:
     apart = (distances > 1.4 * tube.semi_axes[proper, 0]).all(axis=1)
     if apart.mean() > 0.05:
         return bool(np.median(distances[apart, -1] - distances[apart, 0]) < 0)
-    return bool(np.polyfit(tube.places[proper], tube.radii[proper], 1)[0] > 0)
+    return bool(tube.radii[proper][-1] > tube.radii[proper][0])

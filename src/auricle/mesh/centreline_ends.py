@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auricle.core import Floats
+from auricle.mesh.centreline_march import STEP
 from auricle.mesh.centreline_smoothing import places_along
 from auricle.mesh.slices import Slice
 
@@ -13,10 +14,11 @@ MOUTH_FLARE = 0.5  # a wall that leans out by 27°
 GENTLEST_FUNNEL, PLAIN_FUNNEL = 0.3, 0.42
 NEAR_STEEPEST = 0.85  # a funnel gentler than the mouth's flare opens at this share of its own
 PLAIN_GROWTH, GENTLE_GROWTH = 1.25, 1.5  # of the radius, which tells a funnel from a swelling
+LEVEL_FLARE, BODY_GROWTH = 0.25, 1.8
 FOOT_REACH = 0.6  # radii
 CAP_REACH = 1.2  # radii
 CAP_FLARE, SHOULDER_FLARE = 0.2, 0.08  # beyond the tube's own taper
-CAP_CLUTTER = 0.02
+CAP_CLUTTER, CAP_MISFIT = 0.02, 0.006
 
 
 class End(NamedTuple):
@@ -31,19 +33,24 @@ def end_of(slices: Sequence[Slice], sense: int) -> End:
     places = places_along(np.array([section.frame[0] for section in slices]))
     radii, flares, _, misfits, clutter, _ = np.array([section[1:] for section in slices]).T
     flares = sense * flares
-    if (mouth := _mouth(places, radii, flares)) is not None:
+    steady = np.convolve(np.r_[flares[0], flares, flares[-1]], [0.25, 0.5, 0.25], "valid")
+    if (mouth := _mouth(places, radii, steady)) is not None:
         # The funnel's wall is carried on inward until it is as narrow as the tube a little further in.
         inside = np.linspace(max(mouth - FOOT_REACH * np.interp(mouth, places, radii), 0), mouth, 12)
-        foot = mouth - np.trapezoid(np.interp(inside, places, flares).clip(0, MOUTH_FLARE), inside) / MOUTH_FLARE
-        sound = min(int(np.searchsorted(places, foot)) + 1, len(places))
-        return End(float(np.interp(foot, places, np.arange(len(places)))), sound)
+        foot = mouth - np.trapezoid(np.interp(inside, places, steady).clip(0, MOUTH_FLARE), inside) / MOUTH_FLARE
+        stop = float(np.interp(foot, places, np.arange(len(places))))
+        outer = int(np.ceil(stop))
+        return End(stop, outer + 1) if places[outer] - foot < 2 * STEP * radii[int(stop)] else End(outer - 1, outer)
     sound = _before_cap(places, radii, flares, misfits, clutter)
     return End(sound - 1, sound)
 
 
 def _mouth(places: Floats, radii: Floats, flares: Floats) -> float | None:
     """Where the last rise to the steepest slice passes the mouth's flare."""
-    steepest = int(flares.argmax())
+    # Where a wide funnel has levelled out, what follows is the body of the shape.
+    levelled = (flares < LEVEL_FLARE) & (np.maximum.accumulate(flares) > PLAIN_FUNNEL)
+    beyond = np.flatnonzero(levelled & (radii > BODY_GROWTH * radii[0]))
+    steepest = int(flares[: beyond[0] if len(beyond) else None].argmax())
     if flares[steepest] < GENTLEST_FUNNEL:
         return None
     level = min(MOUTH_FLARE, NEAR_STEEPEST * flares[steepest])
@@ -54,7 +61,8 @@ def _mouth(places: Floats, radii: Floats, flares: Floats) -> float | None:
     growth, lost = radii[row:].max() / radii[row], places[-1] - places[row] < radii[row]
     if growth < GENTLE_GROWTH and (flares[steepest] < PLAIN_FUNNEL or not (lost or growth > PLAIN_GROWTH)):
         return None
-    return float(np.interp(level, flares[row : row + 2], places[row : row + 2]))
+    # A gap before the next slice is a wall too steep to follow.
+    return float(min(np.interp(level, flares[row : row + 2], places[row : row + 2]), places[row] + STEP * radii[row]))
 
 
 def _before_cap(places: Floats, radii: Floats, flares: Floats, misfits: Floats, clutter: Floats) -> int:
@@ -62,10 +70,14 @@ def _before_cap(places: Floats, radii: Floats, flares: Floats, misfits: Floats, 
     near = np.flatnonzero(places[-1] - places <= CAP_REACH * radii)[0]
     before = slice(max(near - 2, 0), near + 2)
     narrowing = min(np.median(flares[before]), 0) - flares
-    rough = (misfits > 2 * np.median(misfits[before]) + 0.002) | (clutter > np.median(clutter[before]) + CAP_CLUTTER)
+    rough = (misfits > 2 * np.median(misfits[before]) + CAP_MISFIT) | (
+        clutter > np.median(clutter[before]) + CAP_CLUTTER
+    )
+    shoulder = (narrowing > SHOULDER_FLARE) & (np.diff(narrowing, prepend=0) > SHOULDER_FLARE / 2)
+    shoulder |= narrowing > CAP_FLARE
     count = len(places)
     if (rough | (narrowing > CAP_FLARE))[-2:].any():
         count -= 1
-        while count > near + 1 and (rough[count - 1] or narrowing[count - 1] > SHOULDER_FLARE):
+        while count > near + 1 and (rough[count - 1] or shoulder[count - 1]):
             count -= 1
     return max(count, 1)

@@ -13,7 +13,7 @@ WORST_MISFIT, WORST_CLUTTER = 0.08, 0.15
 FLATTEST = 3.2  # major over minor axis
 STEEPEST = 1.0  # flare
 FUNNEL_FLARE, FUNNEL_GROWTH = 0.45, 1.4  # a wall this steep is followed until its radius has changed so much
-SETTLING_BANDS = (0.9, 0.7, 0.5, 0.4)
+SETTLING_BANDS = (0.9, 0.7, 0.5, 0.4, 0.4)
 END_HALVINGS = 2
 DAMPING = 0.8
 
@@ -33,7 +33,7 @@ def settled(wall: Floats, frame: Floats) -> Slice | None:
     """The whole slice that a rough frame leads to."""
     thickness = 0.35
     for band in SETTLING_BANDS:
-        section = slice_at(wall, frame, thickness, band)
+        section = _damped(slice_at(wall, frame, thickness, band), frame)
         if section.cover < PARTIAL:
             return None
         frame, thickness = section.frame, section.thickness
@@ -80,8 +80,11 @@ def _ahead(wall: Floats, last: Slice, radii: float, thickness: float) -> Slice:
     frame = last.frame.copy()
     frame[0] += radii * last.radius * frame[3]
     frame[1:3] *= 1 + last.flare * min(max(radii, -STEP), STEP)
-    section = slice_at(wall, frame, thickness)
-    # Where the wall flares in a tight bend, a full turn would overshoot, and the march would zigzag.
+    return _damped(slice_at(wall, frame, thickness), frame)
+
+
+def _damped(section: Slice, frame: Floats) -> Slice:
+    """Where the wall flares in a tight bend, a full turn would overshoot, and the march would zigzag."""
     direction = section.frame[3] + DAMPING * frame[3]
     section.frame[3] = direction / np.sqrt(direction @ direction)
     return section

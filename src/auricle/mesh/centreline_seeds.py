@@ -49,7 +49,7 @@ def _squared_distances(first: Floats, second: Floats) -> Floats:
 def frames_along(wall: Floats, centres: Floats, radii: Floats) -> Iterator[Floats]:
     """Round frames at a few places on a rough centreline, each moved to the middle of the wall around it."""
     directions = np.gradient(centres, axis=0)
-    for row in dict.fromkeys(int(share * len(centres)) for share in (0.65, 0.4, 0.9, 0.15)):
+    for row in dict.fromkeys(int(share * len(centres)) for share in (0.8, 0.55, 0.95, 0.3)):
         direction, *across = np.linalg.svd(directions[row : row + 1])[2]
         centre, radius = centres[row], radii[row]
         slab = wall[:, abs(direction @ wall - direction @ centre) < 0.3 * radius].T
