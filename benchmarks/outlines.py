@@ -1,4 +1,4 @@
-"""Times Fourier contours beside pyefd and Zernike moments beside mahotas, on made-up outlines. See docs/benchmarks.md."""
+"""Times Fourier contours beside pyefd, and Zernike moments beside mahotas. See docs/benchmarks.md."""
 
 import argparse
 from collections.abc import Callable, Sequence

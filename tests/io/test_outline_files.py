@@ -45,8 +45,11 @@ def test_minus_one_is_a_place_among_other_negative_ones(tmp_path):
     [
         ("a.csv", "", "the file is empty"),
         ("a.csv", "x,y\n", "it holds no outline"),
+        ("a.csv", "id,u,v\na,0,0\n", "use x,y or id,x,y"),
+        ("a.csv", "id,x,y\nkit,0,0\nkite,4,1\nkite,5,5\nkite,1,4\n", "'kit'.* it has 1; check its id"),
         ("a.csv", "x,y\n0,0\n1,1\n2,2\n", "enclose an area"),
         ("a.csv", "x,y\n0,0\n4,1\nNA,NA\n1,4\n", "point 3 is missing"),
+        ("a.csv", "x,y\n0,0\n4,1\n5,5\n1,\n", "point 4 is missing"),
         ("a.csv", "x,y,z\n0,0,0\n4,1,0\n1,4,2\n", "third coordinate"),
         ("a.csv", "x,y\n0,0\n5,5\n4,1\n1,5\n", "crosses itself"),
         ("a.tps", "LM=4\n0 0\n4 1\n-1 -1\n1 4\n", "point 3 is missing"),

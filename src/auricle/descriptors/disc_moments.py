@@ -29,7 +29,8 @@ def disc_indices(order: int) -> tuple[Ints, Ints]:
 def disc_basis(points: Floats, order: int) -> Complexes:
     """(moments, p) values at (p, 2) points."""
     norms = _norms(order)
-    real, imaginary = _polynomials(*np.array(points.T, dtype=float, order="C"), order)
+    x, y = np.array(points.T, dtype=float, order="C")
+    real, imaginary = _polynomials(x, y, order)
     return norms[:, None] * (real + 1j * imaginary)
 
 

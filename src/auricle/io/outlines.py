@@ -126,6 +126,8 @@ def _reading(name: str, file: landmarks._File, tracing: Tracing) -> Reading:
     try:
         if tracing.fault:
             raise InputError(tracing.fault)
+        if len(tracing.points) < 3:  # as when a slip in one row's id parts it from the rest
+            raise InputError(f"an outline needs three points, and it has {len(tracing.points)}; check its id")
         outline = Outline(tracing.points)
         if (tangle := tangled_share(outline)) > FAILING_TANGLE:
             raise InputError("it crosses itself; the points must go once round one shape, in order")

@@ -38,8 +38,8 @@ def image_tracing(path: Path) -> Tracing:
     # The tones place the edge within a pixel, but only the shape's own pixels may lie above the level.
     # A little more ink keeps pixels that meet at a corner joined, as they are in `_pieces`.
     field = np.pad(np.where(shape, ink.clip(0.51, 1.0) + 0.001, ink.clip(0, 0.49)), 1)
-    rings = contour_generator(z=field).lines(0.5)
-    ring = np.asarray(max(rings, key=len))[:-1]
+    rings = [np.asarray(ring) for ring in contour_generator(z=field).lines(0.5)]
+    ring = max(rings, key=len)[:-1]
     # A staircase is longer than the edge that it stands for, by an amount that depends on its direction.
     ring = ndimage.gaussian_filter1d(ring, SMOOTHING, axis=0, mode="wrap")[:: math.ceil(len(ring) / MOST_POINTS)]
     x, y = (ring - 0.5).T

@@ -24,6 +24,8 @@ class Tracing(Specimen):
 
 
 def table_tracings(text: str) -> list[Tracing]:
+    if not table.recognises(text):
+        raise InputError("no columns are named as coordinates: use x,y or id,x,y")
     return [_tracing(partial(_in_order, each), each.id, each.line) for each in table.read(text)]
 
 
@@ -53,10 +55,10 @@ def _in_order(specimen: Specimen) -> Floats:
 
 def _plane_points(points: Floats) -> Floats:
     """Without the empty cells that pad a short outline, or a z that never changes."""
-    placed = ~np.isnan(points[:, :2]).any(axis=1)
-    count = int(placed.sum())
-    if not placed[:count].all():
-        raise InputError(f"its point {placed.argmin() + 1} is missing; fill it in, or remove it")
+    empty = np.isnan(points[:, :2])
+    count, missing = int((~empty).any(axis=1).sum()), empty[:, 0] | empty[:, 1]
+    if missing[:count].any():
+        raise InputError(f"its point {missing.argmax() + 1} is missing a coordinate; fill it in, or remove the point")
     if count > numbers.MOST_LANDMARKS:
         raise InputError(f"it has more than {numbers.MOST_LANDMARKS:,} points")
     if len(np.unique(points[:count, 2:])) > 1:
