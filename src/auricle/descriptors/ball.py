@@ -26,6 +26,7 @@ LEAST_ORDER, MOST_ORDER = 2, 32
 QUICKEST = 1.5  # the wave number of the functions at three quarters of the radius, over their order
 NODES_PER_ORDER = 3
 FEWEST_NODES = 32
+TINY = 1e-30
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,11 +140,13 @@ def _radii(places: Floats) -> Floats:
 
 def _spherical(points: Floats) -> Floats:
     """(3, n) points of the unit ball as places from 0 to 1, for `_radii`, `_polar` and `_around`."""
-    x, y, z = points.astype(np.float32)  # far finer than the splines, and the angles take half the time
+    x, y, z = points
     squared = x * x + y * y
-    radii = np.minimum(np.sqrt(squared + z * z), 1)
-    angles = [2 * np.arcsin(radii), np.arctan2(np.sqrt(squared), z), (np.arctan2(y, x) + np.pi) / 2]
-    return np.array(angles, dtype=float) / np.pi
+    radial = np.arcsin(np.sqrt(np.minimum(squared + z * z, 1))) * (2 / np.pi)
+    # These take half the time of arctan2.
+    polar = 0.5 - np.arctan(z / (np.sqrt(squared) + TINY)) / np.pi
+    around = 0.5 + np.copysign(0.25 - np.arctan(x / (np.abs(y) + TINY)) / (2 * np.pi), y)
+    return np.array([radial, polar, around])
 
 
 @cache

@@ -62,7 +62,8 @@ def _point_count(radians: float) -> int:
 
 
 @inlined
-def _corner(vertices: Floats, vertex: int, centre: Floats, scales: Floats) -> Point:
+def _corner(vertices: Floats, vertex: np.uint64, centre: Floats, scales: Floats) -> Point:
+    """An unsigned index spares the test for a negative one."""
     return (
         (vertices[vertex, 0] - centre[0]) * scales[0],
         (vertices[vertex, 1] - centre[1]) * scales[1],
@@ -89,20 +90,23 @@ def _fill(
     """The first face for which there was no room, and the number of points."""
     count = 0
     for face in range(start, len(faces)):
-        a = _corner(vertices, faces[face, 0], centre, scales)
-        b = _corner(vertices, faces[face, 1], centre, scales)
-        c = _corner(vertices, faces[face, 2], centre, scales)
+        a = _corner(vertices, np.uint64(faces[face, 0]), centre, scales)
+        b = _corner(vertices, np.uint64(faces[face, 1]), centre, scales)
+        c = _corner(vertices, np.uint64(faces[face, 2]), centre, scales)
         bc, ca, ab = _squared_distance(b, c), _squared_distance(c, a), _squared_distance(a, b)
-        along = across = 1
-        squared = wavenumber * wavenumber * max(bc, ca, ab)
-        if squared >= 1:  # a scan's faces are mostly smaller
-            along, across = _point_count(np.sqrt(squared)), _point_count(wavenumber * np.sqrt(min(bc, ca, ab)))
-            if min(ca, ab) < bc:
-                a, b, c = (b, c, a) if ca < ab else (c, a, b)
-        if count + along * across > block.shape[1]:
-            return face, count
         xa, xb, xc = b[0] * c[1] - b[1] * c[0], c[0] * a[1] - c[1] * a[0], a[0] * b[1] - a[1] * b[0]
         shadow, cone = (xa + xb + xc) / 2, (xa * a[2] + xb * b[2] + xc * c[2]) / 6
+        squared = wavenumber * wavenumber * max(bc, ca, ab)
+        if squared < 1 and count < block.shape[1]:  # most of a scan's faces need only their centres
+            block[0, count], block[1, count] = (a[0] + b[0] + c[0]) / 3, (a[1] + b[1] + c[1]) / 3
+            block[2, count], block[3, count], block[4, count] = (a[2] + b[2] + c[2]) / 3, shadow, cone
+            count += 1
+            continue
+        along, across = _point_count(np.sqrt(squared)), _point_count(wavenumber * np.sqrt(min(bc, ca, ab)))
+        if count + along * across > block.shape[1]:
+            return face, count
+        if min(ca, ab) < bc:
+            a, b, c = (b, c, a) if ca < ab else (c, a, b)
         for i in range(along):
             for j in range(across):
                 s, t = rules[1, along, 0, i], rules[0, across, 0, j]

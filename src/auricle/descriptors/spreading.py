@@ -5,8 +5,12 @@ that does not depend on the number of functions, and the rest is three small pro
 """
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
+import numba
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba.extending import intrinsic
 from scipy.interpolate import BSpline
 
 from auricle.core import Floats
@@ -53,14 +57,26 @@ def _spread(places: Floats, weights: Floats, nu: int, nv: int, nw: int, grid: Fl
     for point in range(len(weights)):
         u, along_u = _splines(places[0, point], nu)
         v, along_v = _splines(places[1, point], nv)
-        w, (a, b, c, d) = _splines(places[2, point], nw)
+        w, along_w = _splines(places[2, point], nw)
         total = weights[point]
         for i in range(4):
             for j in range(4):
-                weight = total * along_u[i] * along_v[j]
-                # An unsigned index needs no test for a negative one, which would double the time.
-                node = np.uint64(((u + i) * nv + v + j) * nw + w)
-                grid[node] += weight * a
-                grid[node + np.uint64(1)] += weight * b
-                grid[node + np.uint64(2)] += weight * c
-                grid[node + np.uint64(3)] += weight * d
+                _add_four(grid, ((u + i) * nv + v + j) * nw + w, total * along_u[i] * along_v[j], along_w)
+
+
+@intrinsic
+def _add_four(typing: Any, grid: Any, first: Any, factor: Any, values: Any) -> Any:
+    """grid[first : first + 4] += factor * values, as one vector operation. Numba makes four, in twice the time."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array, start, scale, four = arguments
+        vector = ir.VectorType(scale.type, 4)
+        scales = addends = vector(None)
+        for lane in range(4):
+            scales = builder.insert_element(scales, scale, start.type(lane))
+            addends = builder.insert_element(addends, builder.extract_value(four, lane), start.type(lane))
+        data = context.make_array(signature.args[0])(context, builder, array).data
+        place = builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
+        builder.store(builder.fadd(builder.load(place, align=8), builder.fmul(scales, addends)), place, align=8)
+
+    return numba.void(grid, first, factor, values), generate

@@ -33,13 +33,13 @@ def closed(surface: Surface) -> Surface:
 @serial
 def cone_volumes(vertices: Floats, faces: Ints, apex: Floats) -> Floats:
     """The signed volume between each face and the apex. Over a closed surface they add up to its volume."""
-    volumes = np.zeros(len(faces))
+    volumes, x, y, z = np.zeros(len(faces)), apex[0], apex[1], apex[2]
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-        for x, y, z in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-            minor = (vertices[b, y] - apex[y]) * (vertices[c, z] - apex[z])
-            minor -= (vertices[b, z] - apex[z]) * (vertices[c, y] - apex[y])
-            volumes[face] += (vertices[a, x] - apex[x]) * minor / 6
+        ax, ay, az = vertices[a, 0] - x, vertices[a, 1] - y, vertices[a, 2] - z
+        bx, by, bz = vertices[b, 0] - x, vertices[b, 1] - y, vertices[b, 2] - z
+        cx, cy, cz = vertices[c, 0] - x, vertices[c, 1] - y, vertices[c, 2] - z
+        volumes[face] = (ax * (by * cz - bz * cy) + ay * (bz * cx - bx * cz) + az * (bx * cy - by * cx)) / 6
     return volumes
 
 
@@ -69,7 +69,7 @@ def _near_rims(faces: Ints, vertex_count: int) -> tuple[np.ndarray, np.ndarray]:
     on_rim, near = np.zeros(vertex_count, np.bool_), np.zeros(len(faces), np.bool_)
     for vertex in range(vertex_count):
         on_rim[vertex] = sums[vertex] != 0
-    for face in range(len(faces)):
+    for face in range(len(faces) if on_rim.any() else 0):
         near[face] = on_rim[faces[face, 0]] + on_rim[faces[face, 1]] + on_rim[faces[face, 2]] >= 2
     return on_rim, near
 
@@ -95,7 +95,8 @@ def _with_fans(surface: Surface, rim: Ints) -> Surface:
 def _outward(solid: Surface) -> Surface:
     parts = row_components(solid.faces, len(solid.vertices))
     apex = solid.vertices[solid.faces[0, 0]]
-    volumes = np.bincount(parts, cone_volumes(solid.vertices, solid.faces, apex))
+    cones = cone_volumes(solid.vertices, solid.faces, apex)
+    volumes = np.bincount(parts, cones) if parts.any() else cones.sum(keepdims=True)
     if np.abs(volumes).max() <= FLATNESS * max(map(np.ptp, solid.vertices.T)) ** 3:
         raise InputError("it is flat, and encloses no volume even when closed")
     inward = volumes < 0

@@ -8,7 +8,7 @@ from auricle.kernels.compiled import inlined, serial
 
 @serial
 def row_components(rows: Ints, node_count: int) -> Ints:
-    """For each row of nodes, such as an edge or a face, the number of its component, from 0 in order of appearance."""
+    """For each edge or face, given by its nodes, the number of its component, from 0 in order of appearance."""
     parents, numbers = np.empty(node_count, np.int32), np.zeros(node_count, np.int32)
     for node in range(node_count):
         parents[node] = node
