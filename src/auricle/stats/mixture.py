@@ -24,6 +24,7 @@ CUTS, PURSUIT_STEPS = 2, 15
 MOST_STEPS, SETTLED = 40, 1e-3  # the gain in log likelihood for each row
 PATIENCE = 3  # further cuts, after the last that was believed
 STRAY = 6  # robust standard deviations on some mode: such a row would bend the covariance
+REACH = 2.05  # wider than for k-means, since the line between two clusters was chosen to part them
 FILLED, PROBES = 0.6, 300
 EMPTY = 0.01  # a valley with no more of the rows than this is a gap, whatever the clusters' shapes
 
@@ -76,7 +77,7 @@ def find_mixtures(sample: Floats, most: int) -> dict[int, Mixture]:
         clusters = [white[labels == label] for label in range(len(fit.weights))]
         large = len(clusters) == count and min(map(len, clusters)) >= max(LEAST_MEMBERS, LEAST_SHARE * len(rows))
         # Each fitted dimension is a chance to find a gap among few rows.
-        apart = large and lie_apart(clusters, doubt=2 * len(modes) + 6)
+        apart = large and lie_apart(clusters, REACH, doubt=len(modes))
         if large and (apart or have_valleys(clusters, doubt=len(modes))) and not _is_bent_cloud(clusters):
             found[count] = Mixture(pca.mean, modes.T @ fit.whitening, fit.centres, fit.log_shares, apart)
         elif count >= max(found, default=2) + PATIENCE:

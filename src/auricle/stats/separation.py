@@ -13,10 +13,10 @@ WINDOW = 1 / 6  # of the line, to each side of a place where rows are counted
 DEEPEST, SURE = 0.75, 3  # a valley's count over a peak's, and their difference in standard errors
 
 
-def lie_apart(clusters: Sequence[Floats], doubt: float = 0) -> bool:
+def lie_apart(clusters: Sequence[Floats], reach: float = REACH, doubt: float = 0) -> bool:
     """Whether no two touch along the line through their centres. `doubt` adds to DOUBT."""
     return all(
-        sum(along.std() * (REACH + (DOUBT + doubt) / len(along)) for along in pair) < 1 for pair in _pairs(clusters)
+        sum(along.std() * (reach + (DOUBT + doubt) / len(along)) for along in pair) < 1 for pair in _pairs(clusters)
     )
 
 
