@@ -24,6 +24,7 @@ from auricle.synth.impressions import typical_impression
 
 registration = open3d.pipelines.registration
 SPACING_MM = 1.5  # the radii below are the multiples of it that Open3D's tutorial uses
+RANSAC_TRIES = 3000  # 100,000 take longer, and find no more poses
 GRID, PITCH_MM, ORDER = 64, 1.0, 6
 MIRROR = np.diag([1.0, -1.0, 1.0, 1.0])
 
@@ -88,7 +89,7 @@ def _register(points: np.ndarray, normals: np.ndarray) -> registration.Registrat
         mutual_filter=True,
         max_correspondence_distance=reach,
         checkers=checks,
-        criteria=registration.RANSACConvergenceCriteria(100_000, 0.999),
+        criteria=registration.RANSACConvergenceCriteria(RANSAC_TRIES, 0.999),
     )
     method = registration.TransformationEstimationPointToPlane()
     return registration.registration_icp(source, target, reach, rough.transformation, method)

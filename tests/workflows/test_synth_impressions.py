@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from typer import Typer
 from typer.testing import CliRunner
 
-from auricle.cli.synth_impressions import impressions
+from auricle.cli.commands import app
 from auricle.core import InputError, Transform
 from auricle.io.meshes import read_surface
 from auricle.io.tables import read_rows, read_table
@@ -40,9 +39,7 @@ def test_the_files_and_tables_tell_one_story_and_a_rerun_replaces_them(tmp_path)
 
 
 def run(*arguments):
-    app = Typer()
-    app.command()(impressions)
-    return CliRunner().invoke(app, list(map(str, arguments)))
+    return CliRunner().invoke(app, ["synth", "impressions", *map(str, arguments)])
 
 
 def test_a_folder_of_real_scans_is_left_alone(tmp_path):

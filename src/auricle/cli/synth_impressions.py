@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+import auricle
 from auricle.cli import options as opt
 from auricle.cli.progress import progress_shown
 from auricle.cli.summaries import counted
@@ -24,14 +25,12 @@ def impressions(
 
     Writes scans/, truth.csv and canals.csv, in place of those of an earlier run in the folder.
     """
-    # Here, since they load NumPy.
-    from auricle.synth.impressions import require_valid
-    from auricle.workflows.synth_impressions import synth_impressions
+    from auricle.synth.impressions import require_valid  # here, since it loads NumPy
 
     with opt.as_wrong_call():
         require_valid(seed, faces, families)
     with progress_shown() as progress:
-        bad = synth_impressions(
+        bad = auricle.synth_impressions(
             out,
             count=count,
             seed=seed,

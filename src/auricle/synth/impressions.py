@@ -27,6 +27,7 @@ from auricle.synth.impression_traits import MOST_FAMILIES, draw_traits, typical_
 
 FEWEST_FACES, MOST_FACES = 500, 1_000_000
 _DEPTHS_MM = (13.0, 22.0)  # of the canal that the technician leaves
+_COMMON_DEPTH_MM = 14.0  # what 95 % of scans reach, on any one side of their slanting cut
 _TOO_SHORT_MM = (1.5, 4.0)
 _RIMS_MM = (10.5, 14.0)  # how far out the concha is trimmed
 _NOISE_MM = (0.01, 0.04)
@@ -210,7 +211,7 @@ def _common_part() -> tuple[Ints, Floats]:
     traits = typical_traits()
     sheet = _anatomy(traits, None)[1]
     common = heights(sheet, traits, np.zeros(2)) < _RIMS_MM[0]
-    common[: len(POSITIONS)] = POSITIONS[::-1, None] <= _DEPTHS_MM[0]
+    common[: len(POSITIONS)] = POSITIONS[::-1, None] <= _COMMON_DEPTH_MM
     around = np.roll(sheet, -1, axis=1) - np.roll(sheet, 1, axis=1)
     areas = np.linalg.norm(np.cross(np.gradient(sheet, axis=0), around), axis=2)
     running = np.cumsum(areas * common)
