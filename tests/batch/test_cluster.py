@@ -58,6 +58,17 @@ def test_only_as_many_calls_run_as_fit_in_a_workers_memory(dask):
         assert len({answer.pid for answer in batch.map("", echo, [()] * 6)}) == 1
 
 
+def test_the_processes_of_a_silent_command_end(dask):
+    setting = "from auricle.batch import relay; relay.IDLE_SECONDS = {}"
+    dask.client.run(exec, setting.format(0.1), {})
+    try:
+        with Batch(scheduler=dask.address) as batch:
+            (answer,) = batch.map("", echo, [()])
+            wait_until(lambda: not psutil.pid_exists(answer.pid))
+    finally:
+        dask.client.run(exec, setting.format(relay.IDLE_SECONDS), {})
+
+
 def test_a_worker_of_another_version_is_refused(dask, monkeypatch):
     monkeypatch.setattr(relay, "this_release", lambda: "9.9")
     with pytest.raises(AuricleError, match=r"worker at tcp.* it has auricle .*, and the command has 9\.9"):
@@ -103,10 +114,23 @@ def test_what_is_no_address_is_refused(address):
         Batch(scheduler=address)
 
 
-def test_an_address_that_does_not_answer_is_refused(monkeypatch):
+def test_tls_without_certificates_is_refused(dask):
+    with pytest.raises(InputError, match="needs certificates"):
+        Batch(scheduler=dask.address.replace("tcp", "tls"))
+
+
+def test_a_workers_address_is_refused(dask):
+    with pytest.raises(InputError, match="address of a Dask worker"):
+        Batch(scheduler=next(iter(dask.client.nthreads())))
+
+
+@pytest.mark.parametrize("open_but_silent", [False, True])
+def test_an_address_that_does_not_answer_is_refused(monkeypatch, open_but_silent):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as ours, pytest.raises(AuricleError, match=r"no Dask scheduler answers at 127\.0\.0\.1"):
         ours.bind(("127.0.0.1", 0))
+        if open_but_silent:
+            ours.listen()
         Batch(scheduler=f"127.0.0.1:{ours.getsockname()[1]}")
 
 

@@ -153,7 +153,11 @@ def test_a_missing_input_is_one_message_and_writes_nothing(run, call):
 @pytest.mark.parametrize(
     ("error", "message"),
     [
-        (OSError(errno.ENOSPC, "No space left on device"), "No space left on device"),
+        (
+            OSError(errno.ENOSPC, "No space left on device"),
+            "the results cannot be written (No space left on device)\n"
+            "Make room, and run the same command again: it keeps any fitting or simulating that is done.",
+        ),
         (PermissionError(errno.EACCES, "Permission denied", "m/scans.csv"), "m/scans.csv: Permission denied"),
         (MemoryError(), "there is not enough memory"),
     ],

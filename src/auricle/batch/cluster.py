@@ -14,13 +14,14 @@ from typing import Any
 from uuid import uuid4
 
 import distributed
-from distributed.comm.addressing import get_address_host_port
+from distributed.utils import silence_logging_cmgr
 
 from auricle.batch import relay
+from auricle.batch.connecting import connected
 from auricle.batch.dispatch import Pool
 from auricle.batch.groups import Group, Outcomes
 from auricle.batch.shared_files import sightings
-from auricle.core import AuricleError, InputError
+from auricle.core import AuricleError
 
 CONNECT_SECONDS = 10.0
 PATIENCE_SECONDS = 60.0  # with a scheduler that is silent, or has no workers
@@ -36,7 +37,7 @@ class Cluster:
         self._address, self._most = address, most_workers
         self._release, self._need = relay.this_release(), (0.0, "")
         self._threads, self._counted_at = 0, -float("inf")
-        self.client = _connected(address)
+        self.client = connected(address, CONNECT_SECONDS)
         try:
             self.worker_count()
             self._greet_workers()
@@ -79,7 +80,8 @@ class Cluster:
         return max(1, min(self._most or count, count))
 
     def close(self) -> None:
-        with suppress(OSError):
+        # A client that is closed while it looks for a lost scheduler logs a traceback.
+        with suppress(OSError), silence_logging_cmgr(logging.CRITICAL):
             self.client.close(timeout=CONNECT_SECONDS)
 
     def on_every_worker(self, call: "_Remote", seconds: float) -> dict[str, Any]:
@@ -180,19 +182,6 @@ async def _fetched(task: distributed.Future) -> bytes:
         return await task
     finally:
         task.release()
-
-
-def _connected(address: str) -> distributed.Client:
-    try:
-        host, port = get_address_host_port(address)
-    except (ValueError, NotImplementedError):
-        host, port = "", 0
-    if not host or not 0 < port < 2**16:
-        raise InputError(f"{address!r} is not the address of a Dask scheduler, such as tcp://host:8786")
-    try:
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="auricle")
-    except (OSError, TypeError, ValueError, RuntimeError, AssertionError) as error:
-        raise AuricleError(f"no Dask scheduler answers at {address} ({error.__cause__ or error})") from error
 
 
 def _unfit(address: str | None, error: Exception) -> AuricleError:

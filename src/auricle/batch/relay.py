@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from threading import Lock, Semaphore, Timer
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 from distributed import get_worker
 
-import auricle
 from auricle.batch.dispatch import Dispatcher
 from auricle.batch.groups import Group, Outcomes
 from auricle.batch.keys import PACKAGE, code_digest
@@ -44,7 +44,7 @@ class Run:
 
 def this_release() -> str:
     """The code as it is on disk now, which is what a new process will load."""
-    return f"{auricle.__version__} (code {code_digest.__wrapped__(PACKAGE).hex()[:8]})"
+    return f"{version('auricle')} (code {code_digest.__wrapped__(PACKAGE).hex()[:8]})"
 
 
 def greet(release: str) -> int:
