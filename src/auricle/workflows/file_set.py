@@ -64,7 +64,8 @@ class FileSet:
 
     def _earlier(self) -> list[Path]:
         ours = set(self._record.read_text("utf-8", "replace").splitlines()) if self._record.is_file() else set()
-        found = sorted({path for pattern in self._patterns for path in self._folder.glob(pattern)})
+        matches = {path for pattern in self._patterns for path in self._folder.glob(pattern)}
+        found = sorted(path for path in matches if not path.is_relative_to(self._record.parent))
         for path in found:
             if not path.is_file() or _line(path, path.relative_to(self._folder).as_posix()) not in ours:
                 raise InputError(
