@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import eigh
+from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dpstrf
 from scipy.spatial.distance import cdist
 
 from auricle.core import Floats, Ints, Surface
@@ -14,9 +15,14 @@ from auricle.mesh.topology import boundary_edges, half_edges
 
 RIGID = 6
 MODES = 90
-# How two ears differ, as Gaussian covariances: the width and the standard deviation of each, in mm.
-BENDS = ((18.0, 1.6), (9.0, 0.9), (4.5, 0.4))
-SIZE_SPREAD = 0.07
+# How any two ears differ: by an even strain, by bends, and by bumps along the normals. The last two are Gaussian
+# processes, each with a width and a standard deviation in mm.
+EVEN_STRAIN = 0.1
+BENDS = ((18.0, 2.5), (8.0, 0.8))
+BUMPS = (3.5, 0.5)
+# Examples replace that belief but for a part, which leaves room for ears unlike any of them.
+LASTING, WORTH = 0.2, 4  # that part's least variance beside theirs, and how many examples the belief is worth
+FAINTEST = 0.03  # its least share of its own variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,20 +56,41 @@ class Mould:
         return np.isin(np.arange(len(self.surface.vertices)), boundary_edges(self.surface.faces))
 
 
-def mould_of(surface: Surface, scan_centre: Floats) -> Mould:
+def mould_of(surface: Surface, scan_centre: Floats, examples: Floats | None = None) -> Mould:
+    """`examples` (n, V, 3) are the surface's vertices on scans, which teach it the ways in which they differ."""
     vertices = surface.vertices
     arms = vertices - vertices.mean(axis=0)
     turns = np.cross(np.eye(3), arms[:, None]).mT
     rigid = np.concatenate([turns, np.broadcast_to(np.eye(3), turns.shape)], axis=2).reshape(-1, RIGID)
 
-    squared = cdist(vertices, vertices, "sqeuclidean")
-    covariance = sum(spread**2 * np.exp(-squared / (2 * width**2)) for width, spread in BENDS)
-    variances, shapes = eigh(covariance, subset_by_index=(max(0, len(arms) - MODES // 2), len(arms) - 1))
-    bends = np.column_stack(
-        [np.kron(shapes * np.sqrt(np.maximum(variances, 0)), np.eye(3)), SIZE_SPREAD * arms.ravel()]
-    )
-    # What is rigid in a bend belongs to the pose.
-    bends -= rigid @ np.linalg.lstsq(rigid, bends)[0]
-    modes = bends @ np.linalg.eigh(bends.T @ bends).eigenvectors[:, : -MODES - 1 : -1]
+    def unmoved(fields: Floats) -> Floats:
+        return fields - rigid @ np.linalg.solve(rigid.T @ rigid, rigid.T @ fields)  # the rest belongs to the pose
+
+    fields = unmoved(_any_ear(surface, arms))
+    if examples is not None:
+        seen = unmoved((examples - vertices).reshape(len(examples), -1).T) / np.sqrt(len(examples))
+        part = (LASTING + WORTH / len(examples)) * np.vdot(seen, seen) / np.vdot(fields, fields)
+        fields = np.column_stack([seen, fields * np.sqrt(np.clip(part, FAINTEST, 1))])
+    modes = fields @ np.linalg.eigh(fields.T @ fields).eigenvectors[:, : -MODES - 1 : -1]
     motions = np.column_stack([rigid, modes]).reshape(len(arms), 3, -1).astype(np.float32)
     return Mould(surface, motions, spread(vertices, 0.0)[0], scan_centre)
+
+
+def _any_ear(surface: Surface, arms: Floats) -> Floats:
+    """(3V, k) displacements, whose sum with independent standard normal weights has the believed covariance."""
+    linear = np.kron(arms, np.eye(3)).reshape(-1, 3, 3)
+    strains = EVEN_STRAIN * (linear + linear.mT).reshape(-1, 9) / 2
+    squared = cdist(arms, arms, "sqeuclidean")
+    bends = np.kron(_factor(sum(_gaussian(squared, *each) for each in BENDS), MODES // 2), np.eye(3))
+    bumps = vertex_normals(surface)[:, :, None] * _factor(_gaussian(squared, *BUMPS), MODES)[:, None]
+    return np.column_stack([strains, bends, bumps.reshape(len(bends), -1)])
+
+
+def _gaussian(squared: Floats, width: float, deviation: float) -> Floats:
+    return deviation**2 * np.exp(-squared / (2 * width**2))
+
+
+def _factor(covariance: ArrayLike, rank: int) -> Floats:
+    """The leading columns of a pivoted Cholesky factor: nearly as good as eigenvectors, at a tenth of the cost."""
+    factor, pivots, found, _ = dpstrf(covariance, tol=1e-6, lower=True)
+    return np.tril(factor[:, : min(rank, found)])[np.argsort(pivots)]

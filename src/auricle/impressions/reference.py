@@ -1,8 +1,9 @@
 """The mean shape of an archive, over the region that nearly all its scans cover."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,21 +12,25 @@ from auricle.core import AuricleError, Floats, InputError, Surface
 from auricle.impressions.cleanup import read_impression
 from auricle.impressions.duplicates import originals
 from auricle.impressions.hand import SURE, confidence, settle_hand
-from auricle.impressions.laying import Bent, Stage, bend, both_hands
+from auricle.impressions.laying import both_hands
 from auricle.impressions.mould import Mould, mould_of
+from auricle.impressions.reference_ends import caps_of
 from auricle.impressions.reference_mesh import evened, surface_through
-from auricle.impressions.region import reached, region_of
-from auricle.impressions.settling import Laid, lay, settle
+from auricle.impressions.region import region_of, shares_reaching
+from auricle.impressions.settling import Laid, lay
 from auricle.impressions.skin import Skin, skin_of
 from auricle.io.units import require_known_unit
+from auricle.kernels.triangles import Triangles
+
+Item = TypeVar("Item")
 
 VERTICES = 700
 FEWEST_SCANS = 3
 SEEDS, JUDGES = 4, 12  # the scans that may start the reference, and those that choose among them
-ROUGH_SCANS = 48  # enough for the first rounds
-# A cap moves from scan to scan, so a stiff mould misses it on most of them; a supple one would follow it.
-STIFF, STIFF_SHARE, STIFF_DROP = (Stage(0.5, 12, 2.0, 2.0, 3),), 0.6, 2.0
+ROUGH_SCANS = 40  # enough for the first rounds
+HELD_OUT = 24
 UNFIT = 2.5  # times the usual cost of bending
+CLOSE_COST = 0.12  # a fit that is good in itself, however alike the other scans are
 SHORTFALL = 0.25  # of the mould: a scan that covers so much less than is usual has no say in the region
 
 
@@ -62,41 +67,32 @@ def build_reference(
     if not 0.5 <= share <= 1:
         raise InputError(f"the share of scans that cover the region must be from 0.5 to 1, not {share:g}")
     skins, sides = _read_sample(paths, sides, batch, unit)
-    few = [skins[row] for row in np.unique(np.linspace(0, len(skins) - 1, ROUGH_SCANS).astype(int))]
+    few = _evenly(skins, ROUGH_SCANS)
 
     mould = _seed(few, batch)
-    stiff, _ = _lay_all("Finding the cuts", few, mould, batch, stiffly=True)
-    met = np.mean([laid.covered for laid in stiff], axis=0) >= STIFF_SHARE
-    mould = _mould(region_of(mould.surface, mould, met, margin=1), mould.scan_centre)
+    wide = mould_of(*_averaged(mould, _lay_all("Averaging", few, mould, batch), 0.5, margin=0))
+    whole = _lay_all("Finding the common region", skins, wide, batch)
+    surface, centre, examples = _averaged(wide, whole, share, margin=1)
 
-    rough, _ = _lay_all("Averaging", few, mould, batch)
-    mould = _mould(region_of(_mean(mould, rough), mould, _reach(mould, rough) >= 0.5), mould.scan_centre)
+    # What is usual is measured on scans that the mould has not learnt from, as later ones will be.
+    held = _evenly(range(len(whole)), min(HELD_OUT, max(2, len(whole) // 3)))
+    mould = mould_of(surface, centre, np.delete(examples, held, axis=0) if len(held) < len(whole) else None)
+    rows = list(whole)
+    trials = _lay_all("Trying the reference", [skins[rows[each]] for each in held], mould, batch).values()
 
-    whole, _ = _lay_all("Finding the common region", skins, mould, batch)
-    mould = _mould(region_of(_mean(mould, whole), mould, _reach(mould, whole) >= share, margin=1), mould.scan_centre)
-
-    labelled = [row for row, side in enumerate(sides) if side][:ROUGH_SCANS]
-    last, rows = _lay_all("Settling the reference", [*(skins[row] for row in labelled), *few], mould, batch)
     votes = [
-        (sides[labelled[row]] == "L") != (laid.pose @ skins[labelled[row]].frame).mirrors
-        for laid, row in zip(last, rows, strict=True)
-        if row < len(labelled) and confidence(laid.cost, laid.other_cost) >= SURE / 2
+        (sides[row] == "L") != (laid.pose @ skins[row].frame).mirrors
+        for row, laid in whole.items()
+        if sides[row] and confidence(laid.cost, laid.other_cost) >= SURE / 2
     ]
-    centre = np.mean(
-        [
-            laid.pose.apply(np.array([*(skins[r] for r in labelled), *few][row].centre))
-            for laid, row in zip(last, rows, strict=True)
-        ],
-        axis=0,
-    )
-    hand = settle_hand(replace(mould, scan_centre=centre), votes)
+    to_head, statement = settle_hand(mould_of(wide.surface, centre), votes)
     return Reference(
-        mould_of(hand.to_head.apply(mould.surface), hand.to_head.apply(centre)),
+        mould_of(to_head.apply(surface), to_head.apply(centre), to_head.apply(examples)),
         share,
         len(whole),
-        hand.statement,
-        float(np.median([laid.cost for laid in last])),
-        float(np.median([misfit(mould, laid) for laid in last])),
+        statement,
+        float(np.median([laid.cost for laid in trials])),
+        float(np.median([misfit(mould, laid) for laid in trials])),
     )
 
 
@@ -127,51 +123,50 @@ def _read_sample(
     return [each.skin for each, _ in read], [side for _, side in read]
 
 
-def _mould(surface: Surface, scan_centre: Floats) -> Mould:
-    return mould_of(evened(surface, VERTICES), scan_centre)
+def _evenly(items: Sequence[Item], most: int) -> list[Item]:
+    count = min(most, len(items))
+    return [items[int((number + 0.5) * len(items) / count)] for number in range(count)]
 
 
 def _seed_mould(skin: Skin) -> Mould:
-    return _mould(surface_through(skin), skin.centre)
+    mould = mould_of(evened(surface_through(skin), VERTICES), skin.centre)
+    caps = caps_of(mould)
+    return mould_of(evened(region_of(mould.surface, mould, ~caps), VERTICES), skin.centre) if caps.any() else mould
 
 
 def _seed(skins: list[Skin], batch: Batch) -> Mould:
     """Of a few scans a little larger than most, since the region can only shrink: the one most like the others."""
-    candidates = np.unique(np.round(np.linspace(0.45, 0.85, SEEDS) * (len(skins) - 1)).astype(int))
-    judges = [skins[row] for row in np.unique(np.linspace(0, len(skins) - 1, JUDGES).astype(int))]
-    outcomes = batch.map("Choosing a first shape", _seed_mould, [(skins[row],) for row in candidates])
-    moulds = [each for each in outcomes if not isinstance(each, Failure)]
-    if not moulds:
-        raise AuricleError(f"no surface could be drawn through the scans: {outcomes[0]}")
+    candidates = _evenly(skins[len(skins) * 2 // 5 : -(len(skins) // 10) or None], SEEDS)
+    outcomes = batch.map("Choosing a first shape", _seed_mould, [(skin,) for skin in candidates])
+    moulds = _successes(outcomes, "no surface could be drawn through the scans").values()
+    judges = _evenly(skins, JUDGES)
     return min(moulds, key=lambda mould: np.median([both_hands(skin, mould)[0].cost for skin in judges]))
 
 
-def _laid(skin: Skin, mould: Mould, stiffly: bool) -> Laid:
-    if not stiffly:
-        return lay(skin, mould)
-    start = both_hands(skin, mould)[0]
-    bent = bend(skin, mould, Bent(start.pose, np.zeros(0)), STIFF)
-    return settle(skin, mould, bent._replace(cost=start.cost), farthest=STIFF_DROP)
-
-
-def _lay_all(
-    stage: str, skins: list[Skin], mould: Mould, batch: Batch, stiffly: bool = False
-) -> tuple[list[Laid], list[int]]:
-    """The mould on those of the scans that it fits as well as is usual, and their rows."""
-    outcomes = batch.map(stage, _laid, [(skin, mould, stiffly) for skin in skins])
-    laid = {row: each for row, each in enumerate(outcomes) if not isinstance(each, Failure)}
-    if not laid:
-        raise AuricleError(f"the scans could not be matched: {outcomes[0]}")
+def _lay_all(stage: str, skins: list[Skin], mould: Mould, batch: Batch) -> dict[int, Laid]:
+    """By row, the mould on those of the scans that it fits about as well as is usual."""
+    laid = _successes(batch.map(stage, lay, [(skin, mould) for skin in skins]), "the scans could not be matched")
     cost, coverage = np.median([(each.cost, each.covered.mean()) for each in laid.values()], axis=0)
-    rows = [
-        row for row, each in laid.items() if each.cost <= UNFIT * cost and each.covered.mean() >= coverage - SHORTFALL
-    ]
-    return [laid[row] for row in rows], rows
+    return {
+        row: each
+        for row, each in laid.items()
+        if each.cost <= max(UNFIT * cost, CLOSE_COST) and each.covered.mean() >= coverage - SHORTFALL
+    }
 
 
-def _reach(mould: Mould, scans: list[Laid]) -> Floats:
-    return np.mean([reached(mould, laid.covered) for laid in scans], axis=0)
+def _successes(outcomes: Sequence[Item | Failure], fault: str) -> dict[int, Item]:
+    reasons = [each.reason for each in outcomes if isinstance(each, Failure)]
+    if len(reasons) == len(outcomes):
+        raise AuricleError(f"{fault}: {reasons[0]}")
+    return {row: each for row, each in enumerate(outcomes) if not isinstance(each, Failure)}
 
 
-def _mean(mould: Mould, scans: list[Laid]) -> Surface:
-    return mould.surface.with_vertices(np.mean([laid.vertices for laid in scans], axis=0))
+def _averaged(mould: Mould, scans: dict[int, Laid], share: float, margin: int) -> tuple[Surface, Floats, Floats]:
+    """What `mould_of` needs for the mean of the scans, meshed anew where that share of them reach."""
+    examples = np.array([laid.vertices for laid in scans.values()])
+    mean = mould.surface.with_vertices(examples.mean(axis=0))
+    wanted = shares_reaching(mould, [laid.covered for laid in scans.values()]) >= share - 1e-9
+    region = evened(region_of(mean, mould, wanted, margin), VERTICES)
+    feet = Triangles(mean).feet(np.array(region.vertices))
+    offsets = np.einsum("nvcd,vc->nvd", (examples - mean.vertices)[:, mean.faces[feet.faces]], feet.weights)
+    return region, np.mean([laid.scan_centre for laid in scans.values()], axis=0), region.vertices + offsets

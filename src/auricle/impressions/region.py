@@ -1,10 +1,11 @@
 """Which parts of a mould a scan lacks, and the region that nearly all scans have."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from auricle.core import InputError, Ints, Surface
+from auricle.core import Floats, InputError, Ints, Surface
 from auricle.impressions.mould import Mould
 from auricle.mesh.parts import component_labels, part_labels
 from auricle.mesh.remesh import trimmed
@@ -29,10 +30,12 @@ def gaps_in(mould: Mould, covered: np.ndarray) -> Gaps:
     return Gaps(labels, np.bincount(labels, mould.areas * ~covered), on_rim > HOLE_SHORE * ashore)
 
 
-def reached(mould: Mould, covered: np.ndarray) -> np.ndarray:
-    """The vertices that a scan extends to, whether or not it has a hole there."""
-    gaps = gaps_in(mould, covered)
-    return ~gaps.are_cuts[gaps.labels]
+def shares_reaching(mould: Mould, covered: Sequence[np.ndarray]) -> Floats:
+    """For each vertex, the share of scans that extend to it. A hole counts against it only where holes are common."""
+    gaps = [gaps_in(mould, each) for each in covered]
+    cut = np.sum([each.are_cuts[each.labels] for each in gaps], axis=0)
+    open_there = np.sum([((each.areas > SPECK) & ~each.are_cuts)[each.labels] for each in gaps], axis=0)
+    return 1 - (cut + open_there * (open_there > 1)) / len(covered)
 
 
 def region_of(surface: Surface, mould: Mould, wanted: np.ndarray, margin: int = 0) -> Surface:

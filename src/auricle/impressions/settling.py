@@ -33,6 +33,7 @@ class Laid:
     explained: float
     cost: float
     other_cost: float
+    scan_centre: Floats
 
 
 def lay(skin: Skin, mould: Mould) -> Laid:
@@ -46,12 +47,12 @@ def lay(skin: Skin, mould: Mould) -> Laid:
     return settle(skin, mould, best, ratio * best.cost)
 
 
-def settle(skin: Skin, mould: Mould, bent: Bent, other_cost: float = np.inf, farthest: float = FARTHEST) -> Laid:
+def settle(skin: Skin, mould: Mould, bent: Bent, other_cost: float = np.inf) -> Laid:
     vertices = bent.vertices(mould)
     normals = vertex_normals(mould.surface.with_vertices(vertices))
     own = np.column_stack([vertices, normals])
     scan = np.column_stack([bent.pose.apply(skin.points), skin.normals @ bent.pose.linear.T])
-    drops, covered = _drops(own, scan, ASIDE * skin.spacing, farthest)
+    drops, covered = _drops(own, scan, ASIDE * skin.spacing)
     if not covered.all():
         tails, heads = mould.edges.T
         neighbours = np.bincount(tails)
@@ -59,12 +60,13 @@ def settle(skin: Skin, mould: Mould, bent: Bent, other_cost: float = np.inf, far
             drops = np.where(covered, drops, np.bincount(tails, drops[heads]) / neighbours)
     vertices = vertices + drops[:, None] * normals
 
-    explained = _drops(scan[: skin.even // 4], own, np.sqrt(2 * mould.areas.mean()), farthest)[1].mean()
+    explained = _drops(scan[: skin.even // 4], own, np.sqrt(2 * mould.areas.mean()))[1].mean()
     turn = best_transform(vertices, mould.surface.vertices, mould.areas * np.where(covered, 1, 0.01), "rigid")
-    return Laid(turn @ bent.pose, turn.apply(vertices), covered, float(explained), bent.cost, other_cost)
+    pose = turn @ bent.pose
+    return Laid(pose, turn.apply(vertices), covered, float(explained), bent.cost, other_cost, pose.apply(skin.centre))
 
 
-def _drops(own: Floats, others: Floats, aside: float, farthest: float) -> tuple[Floats, np.ndarray]:
+def _drops(own: Floats, others: Floats, aside: float) -> tuple[Floats, np.ndarray]:
     """For rows of a point and its normal: how far along it the others' surface lies, and whether it is there."""
     rows = others.T.astype(np.float32, order="C")
     nearest = others[nearest_alike(columns(own), rows)[: len(own)]]
@@ -72,5 +74,5 @@ def _drops(own: Floats, others: Floats, aside: float, farthest: float) -> tuple[
     between = own[:, 3:] + np.sign(cosines)[:, None] * nearest[:, 3:]
     drops = np.einsum("nd,nd->n", offsets, between) / (1 + np.abs(cosines))
     misses = np.linalg.norm(offsets - drops[:, None] * own[:, 3:], axis=1)
-    found = (np.abs(drops) < farthest) & (np.abs(cosines) > LEAST_COSINE) & (misses < aside + 0.5 * np.abs(drops))
+    found = (np.abs(drops) < FARTHEST) & (np.abs(cosines) > LEAST_COSINE) & (misses < aside + 0.5 * np.abs(drops))
     return drops * found, found
