@@ -3,6 +3,7 @@
 import argparse
 import csv
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from time import process_time
 from typing import Any
@@ -12,7 +13,7 @@ from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
 from auricle.align.generalised import procrustes
-from auricle.core import Floats, Landmarks, Outline, Surface
+from auricle.core import Floats, InputError, Landmarks, Outline, Surface
 from auricle.correspondence.spline import ThinPlateSpline
 from auricle.io.outlines import read_outlines
 from auricle.kernels.compiled import numba_threads
@@ -61,16 +62,22 @@ def made_up_impressions(count: int) -> tuple[list[Surface], np.ndarray]:
 
 def print_row(name: str, space: Any, shapes: Sequence[Any], groups: np.ndarray, error: Callable[..., float]) -> None:
     """`error` takes a shape's number and what its vector decodes to."""
-    space.encode(shapes[0])
-    start = process_time()
-    vectors = np.array([space.encode(shape) for shape in shapes])
-    seconds = (process_time() - start) / len(shapes)
-    mean_error = np.mean([error(number, space.decode(vectors[number])) for number in range(REBUILT)])
+    encoded, seconds = {}, []
+    for number, shape in enumerate(shapes):
+        start = process_time()
+        with suppress(InputError):
+            encoded[number] = space.encode(shape)
+        seconds.append(process_time() - start)
+    if refused := len(shapes) - len(encoded):
+        name += f" ({refused} refused)"
+    vectors, groups = np.array(list(encoded.values())), groups[list(encoded)]
+    mean_error = np.mean([error(number, space.decode(encoded[number])) for number in list(encoded)[:REBUILT]])
     scores = Pca.of(vectors, space.metric).scores(vectors, space.metric)
-    rand = adjusted_rand(cluster_scores(scores, People(np.arange(len(shapes))), len(set(groups)), 0).labels, groups)
+    rand = adjusted_rand(cluster_scores(scores, People(np.arange(len(groups))), len(set(groups)), 0).labels, groups)
     right = np.mean(groups[KDTree(scores).query(scores, 2)[1][:, 1]] == groups)
     print(
-        f"| | {name} | {space.size:,} | {1e3 * seconds:.2g} | {mean_error:.2f} | {rand:.2f} | {right:.0%} |", flush=True
+        f"| | {name} | {space.size:,} | {1e3 * np.median(seconds):.2f} | {mean_error:.2f} | {rand:.2f} | {right:.0%} |",
+        flush=True,
     )
 
 
