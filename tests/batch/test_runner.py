@@ -127,19 +127,10 @@ def test_workers_that_cannot_start_are_not_blamed_on_the_calls(monkeypatch):
         list(batch.stream("", echo, [()], 1))
 
 
-@pytest.mark.parametrize(
-    ("cause", "reworded", "lasting"),
-    [
-        (ValueError("bad header"), True, True),
-        (OSError("not an image"), True, True),
-        (OSError(errno.EIO, "Input/output error"), True, False),
-        (MemoryError(), True, False),
-        (MemoryError(), False, False),
-    ],
-)
-def test_only_a_fault_of_the_input_lasts(cause, reworded, lasting):
-    (failure,) = Batch(1).map("", fail_with, [(cause, reworded)])
-    assert failure == Failure("it cannot be used" if reworded else "there is not enough memory", lasting)
+@pytest.mark.parametrize("reworded", [True, False])
+def test_a_lack_of_memory_fails_one_call(reworded):
+    (failure,) = Batch(1).map("", fail_with, [(MemoryError(), reworded)])
+    assert failure == Failure("it cannot be used" if reworded else "there is not enough memory")
 
 
 @pytest.mark.parametrize("reworded", [True, False])

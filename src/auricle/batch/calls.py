@@ -7,7 +7,7 @@ from typing import Any
 import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which can be limited only once it is loaded.
 from threadpoolctl import threadpool_limits
 
-from auricle.batch.causes import causes, full_disk
+from auricle.batch.causes import full_disk
 from auricle.core import AuricleError
 from auricle.kernels.compiled import numba_threads
 
@@ -17,14 +17,9 @@ Call = tuple[Any, ...]
 
 @dataclass(frozen=True)
 class Failure:
-    """Stands in for the result of a call that failed.
-
-    It is `lasting` if the input itself is at fault. After a crash, a bug, a lack of memory or a file that the system
-    would not hand over, the same call may succeed another time.
-    """
+    """Stands in for the result of a call that failed."""
 
     reason: str
-    lasting: bool = True
 
 
 def attempt(task: Task, calls: Iterable[Call], threads: int) -> list[Any]:
@@ -40,12 +35,6 @@ def _outcome(task: Task, call: Call) -> Any:
     except (Exception, SystemExit) as error:
         if full := full_disk(error):  # every other call would fail too, so the run ends
             raise full from None
-        if isinstance(error, AuricleError):
-            return Failure(str(error), lasting=not any(map(_is_from_the_system, causes(error))))
-        reason = "there is not enough memory" if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}"
-        return Failure(reason, lasting=False)
-
-
-def _is_from_the_system(error: BaseException) -> bool:
-    """Some readers raise an OSError for damaged bytes, but with no error number."""
-    return isinstance(error, MemoryError) or (isinstance(error, OSError) and (error.errno or 0) > 0)
+        if isinstance(error, MemoryError):
+            return Failure("there is not enough memory")
+        return Failure(str(error) if isinstance(error, AuricleError) else f"{type(error).__name__}: {error}")

@@ -9,7 +9,7 @@ from auricle.batch.calls import Failure
 from auricle.batch.groups import Group, Outcomes
 from auricle.core import AuricleError
 
-CRASH = Failure("the worker process crashed or ran out of memory", lasting=False)
+CRASH = Failure("the worker process crashed or ran out of memory")
 LOOK_EVERY_SECONDS = 1.0  # at a pool that gives no results, since it may have grown or gone
 
 

@@ -175,7 +175,10 @@ def project(
     workers: opt.Workers = None,
     scheduler: opt.Scheduler = None,
 ) -> None:
-    """Score new scans in a model, leaving it unchanged."""
+    """Score new scans in a model, leaving it unchanged.
+
+    In the folder of a survey, each also gets its cluster and its nearest neighbours.
+    """
     with progress_shown() as progress:
         results = auricle.project(
             model,
@@ -188,7 +191,12 @@ def project(
             scheduler=scheduler,
             progress=progress,
         )
-    say(*summaries.of_scans(results, unit), *summaries.of_carried(results, out), f"Scores: {out / 'scores.csv'}")
+    say(
+        *summaries.of_scans(results, unit),
+        *summaries.of_carried(results, out),
+        *summaries.of_neighbours(results, out),
+        f"Scores: {out / 'scores.csv'}",
+    )
 
 
 @app.command()
@@ -217,12 +225,12 @@ def shape(
     sd: Annotated[float, Option(metavar="M", callback=opt.finite, help="Standard deviations, such as 2 or -2.")],
     out: Annotated[
         Path,
-        opt.path_option("-o", "--out", metavar="FILE", help="A mesh, or a .csv of landmarks.", callback=opt.shape_name),
+        opt.path_option("-o", "--out", metavar="FILE", help="A mesh, a .csv or an .svg.", callback=opt.shape_name),
     ],
 ) -> None:
     """Write the shape at some point along one mode.
 
-    A mesh is in mm, in the template's frame. A model of landmarks gives a table of them.
+    A mesh is in mm, in the template's frame. Landmarks are a table, and an outline is a table or a drawing.
     """
     auricle.shape(model, out, mode=mode, sd=sd)
     say(f"Wrote {out}")
@@ -237,7 +245,8 @@ def sample(
 ) -> None:
     """Write random shapes from a model, and their scores.
 
-    Meshes are in mm, in the template's frame; landmarks are in samples.csv. They replace those of an earlier run.
+    Meshes are in mm, in the template's frame; landmarks and outlines are in samples.csv. They replace
+    those of an earlier run.
     """
     with progress_shown() as progress:
         auricle.sample(model, out, count=count, seed=seed, progress=progress)

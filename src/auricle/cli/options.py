@@ -46,8 +46,8 @@ def _mesh_name(path: Path) -> Path:
 
 
 def shape_name(path: Path) -> Path:
-    """A mesh, or the table that a model of landmarks writes."""
-    return path if path.suffix.lower() == ".csv" else _mesh_name(path)
+    """A mesh, or the table or drawing that a model of landmarks or outlines writes."""
+    return path if path.suffix.lower() in (".csv", ".svg") else _mesh_name(path)
 
 
 @contextmanager
@@ -68,7 +68,7 @@ def path_option(*flags: str, metavar: str, help: str, **more: Any) -> Any:
 
 
 Scans = Annotated[list[Path], path_argument("SCANS", "Mesh files, or folders of them.")]
-Model = Annotated[Path, path_argument("MODEL", "The folder that fit wrote, or its model.npz.")]
+Model = Annotated[Path, path_argument("MODEL", "A model's folder, or its model.npz.")]
 OutFolder = Annotated[Path, path_option("-o", "--out", metavar="DIR", help="The folder to write.")]
 OutMesh = Annotated[
     Path,

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MOST_LISTED = 10
 LOUDEST_LISTED = 5
+NEAREST_LISTED = 3
 
 
 def counted(count: int, noun: str) -> str:
@@ -72,6 +73,13 @@ def of_scans(scans: Sequence["ScanResult"], stated_unit: str | None) -> list[str
 
 def of_carried(scans: Sequence["ScanResult"], folder: Path) -> list[str]:
     return [f"Landmarks on every fitted scan: {folder / 'landmarks'}"] if any(scan.landmarks for scan in scans) else []
+
+
+def of_neighbours(scans: Sequence["ScanResult"], folder: Path) -> list[str]:
+    """Only scans that were placed in a survey have any."""
+    near = {scan.id: list(neighbours) for scan in scans if (neighbours := getattr(scan, "neighbours", None))}
+    lines = [f"  {name} is nearest to {', '.join(others[:NEAREST_LISTED])}" for name, others in near.items()]
+    return [f"Neighbours: {folder / 'neighbours.csv'}", *lines[:MOST_LISTED]] if near else []
 
 
 def of_fit(fit: "Fit", folder: Path, stated_unit: str | None) -> list[str]:

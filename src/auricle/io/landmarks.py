@@ -41,7 +41,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _File:
+class LandmarkFile:
     path: Path
     id: str
     format: ModuleType | None
@@ -65,12 +65,12 @@ def read_landmarks(paths: Paths) -> dict[str, Landmarks]:
             faults.append(str(error))
     if faults:
         raise InputError("\n".join(faults))
-    found = _by_id(contents)
+    found = specimens_by_id(contents)
     specimens = {key: specimen for key, (_, specimen) in found.items()}
     units = {specimen.unit: key for key, specimen in specimens.items() if specimen.unit}
     if len(units) > 1:
         log.warning("Sizes cannot be compared: %s", ", and ".join(f"{key} is in {unit}" for unit, key in units.items()))
-    return matched(specimens, lambda key: f"{_place(*found[key])}: specimen {key!r}")
+    return matched(specimens, lambda key: f"{place_of(*found[key])}: specimen {key!r}")
 
 
 def landmark_files(paths: Paths) -> list[Path]:
@@ -100,9 +100,9 @@ def write_landmark_table(path: str | Path, specimens: Mapping[str, Landmarks]) -
     write_table(path, ["id", "landmark", *"xyz"[:dimension]], rows)
 
 
-def _find(paths: Paths) -> tuple[list[_File], list[Path]]:
+def _find(paths: Paths) -> tuple[list[LandmarkFile], list[Path]]:
     """The landmark files, and the folders' other files with such a suffix. A file that is named is always read."""
-    files: dict[Path, _File] = {}
+    files: dict[Path, LandmarkFile] = {}
     others = []
     for given in as_list(paths):
         if not os.path.lexists(given):
@@ -112,18 +112,20 @@ def _find(paths: Paths) -> tuple[list[_File], list[Path]]:
         if is_output(given) and (given / CARRIED_TABLE).is_file():  # the same specimens are in single files beside it
             inside = iter([given / CARRIED_TABLE])
         for path in inside if is_folder else [given]:
-            module = _format(path)
+            module = format_of(path)
             if module is None and is_folder:
                 others.append(path)
             else:
                 name = path.relative_to(given if is_folder else given.parent).with_suffix("").as_posix()
-                files.setdefault(path.resolve(), _File(path, _without_suffix(name, ".mrk", "_picked_points"), module))
+                files.setdefault(
+                    path.resolve(), LandmarkFile(path, _without_suffix(name, ".mrk", "_picked_points"), module)
+                )
     if not files:
         raise InputError(f"no landmark files ({', '.join(LANDMARK_SUFFIXES)}) found in {in_words(paths)}")
     return list(files.values()), [path for path in others if path.resolve() not in files]
 
 
-def _format(path: Path) -> ModuleType | None:
+def format_of(path: Path) -> ModuleType | None:
     suffix = path.suffix.lower()
     if suffix not in _SHARED_SUFFIXES:
         return _OWN_SUFFIXES.get(suffix)
@@ -136,7 +138,7 @@ def _format(path: Path) -> ModuleType | None:
         return None
 
 
-def _read(file: _File) -> list[Specimen]:
+def _read(file: LandmarkFile) -> list[Specimen]:
     with naming(file.path):
         suffix = file.path.suffix.lower()
         if suffix not in LANDMARK_SUFFIXES:
@@ -154,13 +156,13 @@ def _read(file: _File) -> list[Specimen]:
         return specimens
 
 
-def _by_id(contents: dict[_File, list[Specimen]]) -> dict[str, tuple[_File, Specimen]]:
+def specimens_by_id(contents: dict[LandmarkFile, list[Specimen]]) -> dict[str, tuple[LandmarkFile, Specimen]]:
     """Each specimen under its own id, or else under its file's with its position."""
     numbers = Counter(key for specimens in contents.values() for key in {item.id for item in specimens})
     counts_restart = any(key.isdecimal() and files > 1 for key, files in numbers.items())
     if counts_restart:
         log.warning("Several files number their specimens alike, so each number follows its file's name")
-    found: dict[str, tuple[_File, Specimen]] = {}
+    found: dict[str, tuple[LandmarkFile, Specimen]] = {}
     for file, specimens in contents.items():
         for position, specimen in enumerate(specimens, 1):
             key = _without_suffix(specimen.id)
@@ -168,7 +170,7 @@ def _by_id(contents: dict[_File, list[Specimen]]) -> dict[str, tuple[_File, Spec
                 key = file.id if len(specimens) == 1 else f"{file.id}_{key or position}"
             if key in found:
                 raise InputError(
-                    f"{_place(file, specimen)}: the id {key!r} is also that of {_place(*found[key])}; "
+                    f"{place_of(file, specimen)}: the id {key!r} is also that of {place_of(*found[key])}; "
                     "rename or remove one"
                 )
             found[key] = file, specimen
@@ -181,5 +183,5 @@ def _without_suffix(name: str, *endings: str) -> str:
     return name
 
 
-def _place(file: _File, specimen: Specimen) -> str:
+def place_of(file: LandmarkFile, specimen: Specimen) -> str:
     return f"{file.path}: line {specimen.line}" if specimen.line else str(file.path)

@@ -56,7 +56,7 @@ def read_each_outline(paths: Paths) -> dict[str, Reading]:
     for path in others:
         if path.suffix.lower() in suffixes:  # it could be a damaged specimen
             log.warning("%s is left out, since no outline was found in it", path)
-    found = landmarks._by_id(_contents(files))
+    found = landmarks.specimens_by_id(_contents(files))
     units = {tracing.unit: name for name, (_, tracing) in found.items() if tracing.unit}
     if len(units) > 1:
         log.warning("Sizes cannot be compared: %s", ", and ".join(f"{key} is in {unit}" for unit, key in units.items()))
@@ -68,9 +68,9 @@ def outline_files(paths: Paths) -> list[Path]:
     return [file.path for file in _find(paths)[0]]
 
 
-def _find(paths: Paths) -> tuple[list[landmarks._File], list[Path]]:
+def _find(paths: Paths) -> tuple[list[landmarks.LandmarkFile], list[Path]]:
     """The files of outlines, and the folders' other text files. A file that is named is always read."""
-    files: dict[Path, landmarks._File] = {}
+    files: dict[Path, landmarks.LandmarkFile] = {}
     others = []
     for given in as_list(paths):
         if not os.path.lexists(given):
@@ -79,12 +79,12 @@ def _find(paths: Paths) -> tuple[list[landmarks._File], list[Path]]:
             given /= ALIGNED_TABLE
         is_folder = given.is_dir()
         for path in files_below(given, OUTLINE_SUFFIXES) if is_folder else [given]:
-            module = landmarks._format(path)
+            module = landmarks.format_of(path)
             if is_folder and module not in (table, tps) and not _is_image(path):
                 others.append(path)
             else:
                 name = path.relative_to(given if is_folder else given.parent).with_suffix("").as_posix()
-                files.setdefault(path.resolve(), landmarks._File(path, name, module))
+                files.setdefault(path.resolve(), landmarks.LandmarkFile(path, name, module))
     if not files:
         raise InputError(f"no files of outlines ({', '.join(OUTLINE_SUFFIXES)}) found in {in_words(paths)}")
     return list(files.values()), [path for path in others if path.resolve() not in files]
@@ -94,7 +94,7 @@ def _is_image(path: Path) -> bool:
     return path.suffix.lower() in landmarks.IMAGE_SUFFIXES
 
 
-def _tracings(file: landmarks._File) -> list[Tracing]:
+def _tracings(file: landmarks.LandmarkFile) -> list[Tracing]:
     try:
         with naming(file.path):
             if _is_image(file.path):
@@ -114,7 +114,7 @@ def _tracings(file: landmarks._File) -> list[Tracing]:
         return [Tracing(np.empty((0, 2)), fault=str(error).removeprefix(f"{file.path}: "))]
 
 
-def _contents(files: list[landmarks._File]) -> dict[landmarks._File, list[Specimen]]:
+def _contents(files: list[landmarks.LandmarkFile]) -> dict[landmarks.LandmarkFile, list[Specimen]]:
     """The photographs that a TPS file was traced from usually lie beside it, and are not further specimens."""
     texts = {file: _tracings(file) for file in files if not _is_image(file.path)}
     traced = {(file.path.parent, tracing.image.lower()) for file, own in texts.items() for tracing in own}
@@ -122,7 +122,7 @@ def _contents(files: list[landmarks._File]) -> dict[landmarks._File, list[Specim
     return {file: list(texts.get(file) or _tracings(file)) for file in kept}
 
 
-def _reading(name: str, file: landmarks._File, tracing: Tracing) -> Reading:
+def _reading(name: str, file: landmarks.LandmarkFile, tracing: Tracing) -> Reading:
     try:
         if tracing.fault:
             raise InputError(tracing.fault)
@@ -133,7 +133,7 @@ def _reading(name: str, file: landmarks._File, tracing: Tracing) -> Reading:
             raise InputError("it crosses itself; the points must go once round one shape, in order")
     except InputError as error:
         return Reading(
-            None, f"{landmarks._place(file, tracing)}: {f'outline {name!r}: ' if tracing.line else ''}{error}"
+            None, f"{landmarks.place_of(file, tracing)}: {f'outline {name!r}: ' if tracing.line else ''}{error}"
         )
     doubts = {
         "it crosses itself": tangle > DOUBTFUL_TANGLE,

@@ -62,7 +62,7 @@ def each_own_row(path: Path) -> Iterator[dict[str, str]]:
     """The rows of a table that `write_table` wrote, one at a time, for one too long to hold."""
     with naming(path), path.open(encoding="utf-8-sig", newline="") as file:
         for row in csv.DictReader(file, restval=""):
-            yield {column: _from_cell(cell) for column, cell in row.items() if column}
+            yield {column: from_cell(cell) for column, cell in row.items() if column}
 
 
 def read_text(path: str | Path) -> str:
@@ -132,7 +132,7 @@ def split_rows(text: str, delimiter: str, strict: bool = False) -> Iterator[tupl
     line = 1
     try:
         for row in reader:
-            cells = [_from_cell(cell) for cell in row]
+            cells = [from_cell(cell) for cell in row]
             if any(cells):
                 yield line, cells
             line = reader.line_num + 1
@@ -145,7 +145,7 @@ def to_cell(value: object) -> str:
     return f"'{text}" if not isinstance(value, Number) and _needs_apostrophe(text) else text
 
 
-def _from_cell(cell: str) -> str:
+def from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _needs_apostrophe(cell[1:]) else cell.strip()
 
 

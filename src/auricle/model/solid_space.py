@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from auricle.core import Floats, Outline, Surface
+from auricle.core import Complexes, Floats, Outline, Surface
 from auricle.descriptors.phase_field import outline_of, surface_of
 from auricle.descriptors.series import Series
 from auricle.model.field_space import FieldSpace, Solid, mean_vector, require_shapes
@@ -18,6 +18,7 @@ class AreaSpace(FieldSpace):
 
     template: Outline
     expansion: Series
+    guides: Complexes | None = None
 
     @classmethod
     def around(cls, shapes: Sequence[Outline], order: int | None = None) -> "AreaSpace":

@@ -86,7 +86,7 @@ def screened(specimens: Sequence[Specimen]) -> list[Specimen]:
     specimens = [
         replace(each, fault=_fault(each.landmarks, own, solid)) for each, own in zip(specimens, extents, strict=True)
     ]
-    _require_two(specimens)
+    require_two(specimens)
     if extents.shape[1] == 3 and (extents[:, 2] <= THIN * extents[:, 0]).all():
         log.warning("every specimen's landmarks lie in a plane, so a mirror image passes for a specimen turned over")
     return _with_coincidences([_with_gaps(specimen) for specimen in _without_unused(specimens)])
@@ -118,7 +118,7 @@ def _handed(specimen: Specimen, look: int, to_mirror: bool) -> Specimen:
     return specimen
 
 
-def _require_two(specimens: Sequence[Specimen]) -> None:
+def require_two(specimens: Sequence[Specimen]) -> None:
     faults = [f"{specimen.id}: {specimen.fault}" for specimen in specimens if specimen.fault]
     if len(specimens) - len(faults) < 2:
         cause = f"{len(faults)} of the {len(specimens)} failed:" if faults else f"there is only {specimens[0].id!r}"

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from auricle.core import Floats, InputError, Outline
 from auricle.descriptors.contours_pose import family_guides, pose_outlines, procrustes_outline
 from auricle.io.folders import Paths, as_list
 from auricle.io.outlines import Reading, outline_files, read_each_outline, read_outlines, write_outline_table
-from auricle.model.shape_model import REPRESENTATIONS, ShapeModel
+from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import Statistics
 from auricle.stats.validation import Validation, validate
 from auricle.workflows.describe import OF_OUTLINES, encode_each, method_of, space_for
@@ -56,7 +55,7 @@ def outlines(
     `paths` are files and folders, or what `read_outlines` gave. `descriptor` is "contour", "zernike" or "solid". With
     `out`, the results and the report are written there.
     """
-    method = method_of(descriptor, OF_OUTLINES)
+    method_of(descriptor, OF_OUTLINES)
     if seed < 0:
         raise InputError("the seed cannot be negative")
     if isinstance(paths, Mapping):
@@ -71,9 +70,7 @@ def outlines(
     shapes = [Outline(specimen.landmarks.points) for specimen in usable]
     template = procrustes_outline(shapes, scale=scale)
     # The model keeps what these are laid on, so that new outlines land as they did.
-    frame: dict[str, Any] = {"template": template}
-    if hasattr(resolve_name(REPRESENTATIONS[method]), "guides"):
-        frame["guides"] = family_guides(shapes, template)
+    frame: dict[str, Any] = {"template": template, "guides": family_guides(shapes, template)}
     posed = pose_outlines(shapes, **frame, scale=scale)
     aligned = {specimen.id: each.outline for specimen, each in zip(usable, posed, strict=True)}
     space = replace(space_for(descriptor, list(aligned.values()), order), **frame)
@@ -112,7 +109,7 @@ def outline_vectors(model: Model, paths: Outlines) -> dict[str, Floats]:
     shapes = list(given.values())
     if model.placement.mirror:
         shapes = [hand_for(outline, side_in_name(name), model.template) for name, outline in given.items()]
-    guides = getattr(model.representation, "guides", None)
+    guides = model.representation.guides  # type: ignore[attr-defined]
     posed = pose_outlines(shapes, model.template, guides, scale=model.placement.group == "similarity")
     aligned = {name: each.outline for name, each in zip(given, posed, strict=True)}
     return dict(zip(given, encode_each(model.representation, aligned), strict=True))

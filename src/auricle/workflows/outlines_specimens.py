@@ -13,7 +13,7 @@ from auricle.core import Floats, Landmarks, Outline
 from auricle.descriptors.contours_pose import pose_outlines, procrustes_outline
 from auricle.io.outlines import OUTLINE_SUFFIXES, Reading
 from auricle.io.tables import read_table
-from auricle.workflows.landmarks_specimens import Specimen, _require_two, list_specimens
+from auricle.workflows.landmarks_specimens import Specimen, require_two, list_specimens
 
 CLEARLY = 0.5  # a misfit under this share of the other hand's tells the hand
 
@@ -31,7 +31,7 @@ def outline_specimens(readings: Mapping[str, Reading], table: str | Path | None)
         replace(specimen, id=name, fault=reading.fault, doubts=reading.doubts)
         for specimen, (name, reading) in zip(list_specimens(points, table), readings.items(), strict=True)
     ]
-    _require_two(specimens)
+    require_two(specimens)
     return specimens
 
 

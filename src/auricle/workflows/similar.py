@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from auricle.core import Floats, InputError, Ints, Outline
-from auricle.io.tables import _from_cell, naming
+from auricle.io.tables import from_cell, naming
 from auricle.model.results import score_columns
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.stats.blocks import spans
@@ -73,7 +73,7 @@ def read_scores(path: Path, mode_count: int) -> tuple[list[str], Floats]:
             raise InputError(f"it is not a table of scores ({str(error).split(';')[0]})") from None
         if not len(table) or not np.isfinite(table["scores"]).all():
             raise InputError("its scores are missing or not finite")
-    return [_from_cell(cell) for cell in table["id"]], table["scores"]
+    return [from_cell(cell) for cell in table["id"]], table["scores"]
 
 
 def _new_vectors(model: ShapeModel[Any], query: str | Path, ids: list[str], folder: Path) -> tuple[list[str], Floats]:
