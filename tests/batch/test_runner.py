@@ -1,4 +1,3 @@
-import errno
 import os
 from multiprocessing import active_children
 

@@ -13,7 +13,7 @@ from auricle.core import Floats, Landmarks, Outline
 from auricle.descriptors.contours_pose import pose_outlines, procrustes_outline
 from auricle.io.outlines import OUTLINE_SUFFIXES, Reading
 from auricle.io.tables import read_table
-from auricle.workflows.landmarks_specimens import Specimen, require_two, list_specimens
+from auricle.workflows.landmarks_specimens import Specimen, list_specimens, require_two
 
 CLEARLY = 0.5  # a misfit under this share of the other hand's tells the hand
 
