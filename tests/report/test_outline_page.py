@@ -24,7 +24,7 @@ def drawn(folder, section, role):
     """The points of each path, with y up."""
     html = (folder / "report.html").read_text(encoding="utf-8").split(f'<section id="{section}">')[1]
     paths = re.findall(rf'class="{role}" d="([^"]*)"', html.split("</section>")[0])
-    return [np.array(re.findall(r"-?\d+", path), dtype=float).reshape(-1, 2) * [1, -1] for path in paths]
+    return [np.array(re.findall(r"(?<!h)-?\d+", path), dtype=float).reshape(-1, 2) * [1, -1] for path in paths]
 
 
 @pytest.fixture(scope="module")
@@ -68,15 +68,12 @@ def test_drawings_are_the_models_shapes_at_one_scale_and_not_mirrored(folder, an
 
 
 def test_a_map_marks_the_points_that_differ(folder, analysis):
-    (found,), (dots,), (moved,) = analysis.statistics.maps, drawn_dots(folder), drawn(folder, "maps", "shape")
+    (found,), (dots,), (moved,) = (
+        analysis.statistics.maps,
+        *(drawn(folder, "maps", role) for role in ("marked", "shape")),
+    )
     assert 0 < len(dots) == (found.p <= 0.05).sum()
     assert KDTree(moved).query(dots)[0].max() < 10
-
-
-def drawn_dots(folder):
-    html = (folder / "report.html").read_text(encoding="utf-8")
-    paths = re.findall(r'class="marked" d="([^"]*)"', html)
-    return [np.array(re.findall(r"M(\S+) (\S+?)h", path), dtype=float) * [1, -1] for path in paths]
 
 
 @pytest.mark.parametrize("descriptor", ["zernike", "solid"])

@@ -1,10 +1,13 @@
 """The report on a survey, from a summary of made-up shapes whose answers are known."""
 
+import base64
+import io
 import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from auricle.align.distribution import Placement
 from auricle.core import InputError, Landmarks, Transform
@@ -29,6 +32,7 @@ from auricle.model.vertex_space import VertexSpace
 from auricle.report.light_mesh import CLOUD_POINTS, SCAN_VERTICES, shown_scan
 from auricle.report.offsets import Offsets
 from auricle.report.survey_report import write_survey_report
+from auricle.report.troubles import troubles_section
 from auricle.report.two_views import TwoViews
 from auricle.stats.pca import Pca
 from auricle.synth.impressions import typical_impression
@@ -200,6 +204,17 @@ def test_measurements_stop_where_few_canals_reach(page):
 def test_scans_are_pictured_by_their_distance_from_the_reference(report, pictures_in):
     short, cloud, lost, giant = map(redness, pictures_in(report, "troubles"))
     assert max(short, cloud) < -15 and abs(lost) < 10 and giant > 20
+
+
+def test_a_hole_at_the_back_shows_through(summary, region):
+    back = region.face_centres[np.where(np.abs(region.face_centres[:, 1]) < 1, region.face_centres[:, 0], 99).argmin()]
+    holed = region.subset(np.linalg.norm(region.face_centres - back, axis=1) > 3)
+    shown = tuple(shown_scan("ear", "", shape, Transform()) for shape in (region, holed))
+    greens = []
+    for _, url in troubles_section(replace(summary, doubtful=shown, outliers=())).values["doubtful"]:
+        front = np.array_split(np.array(Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))), dtype=int), 2)[1]
+        greens.append((front[..., 1] > front[..., 0] + 90).sum())
+    assert greens[1] > greens[0] + 100
 
 
 def test_shown_scans_are_light(summary):

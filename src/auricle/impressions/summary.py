@@ -166,7 +166,8 @@ def read_summary(folder: str | Path) -> SurveySummary:
     try:
         if (version := from_arrays(_Format, arrays).format_version) != FORMAT_VERSION:
             raise InputError(f"it has format version {version}, and this auricle reads {FORMAT_VERSION}")
-        return SurveySummary(**vars(from_arrays(_Header, arrays)), **{name: _listed(name, arrays) for name in _LISTS})
+        values: dict[str, Any] = vars(from_arrays(_Header, arrays)) | {name: _listed(name, arrays) for name in _LISTS}
+        return SurveySummary(**values)
     except InputError as error:
         raise InputError(f"{path} cannot be used: {error}") from None
 

@@ -37,7 +37,7 @@ def write_survey_report(folder: str | Path) -> Path:
         sections.append(clusters_section(summary.sample.clustering, clusters, pca.mean, painter, "scans.csv"))
     if summary.sizes and summary.sizing:
         sections.append(sizing_section(summary.sizes, summary.sizing, summary.basis.region))
-    if summary.measures or summary.profile:
+    if any(measure.count for measure in summary.measures):
         sections.append(measurements_section(summary.measures, summary.profile))
     sections += [
         modes_section(pca, painter, range(-REACH, REACH + 1)),

@@ -53,7 +53,7 @@ class Tracer:
         ]
 
     def difference(self, statistics: Statistics, found: DifferenceMap) -> Mapping[str, object]:
-        factor = enlargement(found.offsets, self._length)
+        factor = enlargement(found.offsets, np.ptp(self._mean, axis=0).min())  # more would pinch a slim shape
         moved = statistics.points + factor * found.offsets
         dots = "".join(f"M{x} {y}h0" for x, y in self._placed(moved[found.p <= LEVEL]))
         picture = self._against(moved, statistics.points, Trace("marked", dots))

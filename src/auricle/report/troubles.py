@@ -13,7 +13,6 @@ from auricle.report.two_views import TwoViews
 
 FULL_COLOUR = 3  # mm
 VOXEL = 0.25  # mm
-OPEN_EDGE = (10, 155, 60)
 NEIGHBOURS = 10
 FLAKE = 0.6  # a point's triangle, as a share of the distance to the last of its neighbours
 
@@ -37,10 +36,9 @@ def _picture(scan: ShownScan, region: Surface) -> str:
         distances = distances_within(surface.vertices, region, boundary_edges(region.faces), VOXEL)
     else:
         views, distances = TwoViews(scan.points), np.full(len(surface.vertices), np.nan)
-    colours = colours_of(distances / FULL_COLOUR)
-    if scan.faces is not None:
-        colours[boundary_edges(scan.faces)] = OPEN_EDGE
-    return views.picture(surface, colours, views.silhouette(region) if scan.placed else None)
+    silhouette = views.silhouette(region) if scan.placed else None
+    edges = () if scan.faces is None else boundary_edges(scan.faces)
+    return views.picture(surface, colours_of(distances / FULL_COLOUR), silhouette, edges)
 
 
 def _flakes(points: Floats) -> Surface:

@@ -2,10 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy.ndimage import binary_erosion
 
-from auricle.core import Floats, Surface, Transform
+from auricle.core import Floats, Ints, Surface, Transform
 from auricle.report.palette import INK
 from auricle.report.raster import SAMPLES, Camera, data_url
 
@@ -15,6 +15,7 @@ FROM_THE_FRONT = np.array([[0, 1.0, 0], [0, 0, 1], [1, 0, 0]])
 WIDTH = 240  # pixels
 MARGIN = 1.06
 LINE_OPACITY = 0.8
+EDGE_COLOUR = "#0a9b3c"
 
 
 class TwoViews:
@@ -39,9 +40,18 @@ class TwoViews:
         line = np.vstack([_border(area) for area in filled])
         return Image.fromarray((255 * LINE_OPACITY * line).astype(np.uint8)).reduce(SAMPLES)
 
-    def picture(self, surface: Surface, colours: Floats, silhouette: Image.Image | None) -> str:
-        sights = (camera.look_at(view.apply(surface.vertices), surface.faces) for view, camera in self._views)
-        image = Image.fromarray(np.vstack([np.asarray(sight.painted(colours)) for sight in sights]))
+    def picture(
+        self, surface: Surface, colours: Floats, silhouette: Image.Image | None, edges: Ints | tuple[()] = ()
+    ) -> str:
+        """`edges` are pairs of vertices, and show through the surface, so that a hole at the back is not missed."""
+        parts = []
+        for view, camera in self._views:
+            vertices = view.apply(surface.vertices)
+            parts.append(camera.look_at(vertices, surface.faces).painted(colours))
+            draw, places = ImageDraw.Draw(parts[-1]), camera.samples_of(vertices)[:, :2] / SAMPLES
+            for edge in edges:
+                draw.line(places[edge].ravel().tolist(), EDGE_COLOUR, width=2)
+        image = Image.fromarray(np.vstack([np.asarray(part) for part in parts]))
         if silhouette:
             image.paste(INK, mask=silhouette)
         return data_url(image)

@@ -10,7 +10,8 @@
     shares,
   }));
   const overall = families[0].mean;
-  const stage = stageIn(document.querySelector("#families .stage"), overall, unpack(data.faces));
+  const DISTANCE = 1.8; // an impression is as deep as it is high, and its size varies
+  const stage = stageIn(document.querySelector("#families .stage"), overall, unpack(data.faces), DISTANCE);
 
   function draw() {
     const { mean, tracks, shares } = families[form.elements.family.value];

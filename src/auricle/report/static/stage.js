@@ -1,7 +1,7 @@
 "use strict";
 
 // A mesh in 3D that can be turned. Vertices are x, y, z, x, … in the view's frame; `mean` sets the scale.
-function stageIn(element, mean, faces) {
+function stageIn(element, mean, faces, distance = 1.42) {
   const everyThird = (values, first) => values.filter((_, index) => index % 3 === first);
   // Plotly's turntable keeps z up, where the view's frame has y up and z towards the eye.
   const placed = (points) => ({
@@ -29,7 +29,7 @@ function stageIn(element, mean, faces) {
   const ROOM = 3;
   const half = ROOM * mean.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const hidden = () => ({ visible: false, showspikes: false, range: [-half, half] });
-  const home = () => ({ eye: { x: 0, y: -1.42, z: 0 }, up: { x: 0, y: 0, z: 1 }, center: { x: 0, y: 0, z: 0 } });
+  const home = () => ({ eye: { x: 0, y: -distance, z: 0 }, up: { x: 0, y: 0, z: 1 }, center: { x: 0, y: 0, z: 0 } });
   let resets = 1; // the camera stays where it was dragged until this changes
 
   return {
