@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dpstrf
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from auricle.core import Floats, Ints, Surface
@@ -17,9 +17,9 @@ RIGID = 6
 MODES = 90
 # How any two ears differ: by an even strain, by bends, and by bumps along the normals. The last two are Gaussian
 # processes, each with a width and a standard deviation in mm.
-EVEN_STRAIN = 0.1
-BENDS = ((18.0, 2.5), (8.0, 0.8))
-BUMPS = (3.5, 0.5)
+EVEN_STRAIN = 0.07
+BENDS = (14.0, 2.2)
+BUMPS = (4.0, 0.65)
 # Examples replace that belief but for a part, which leaves room for ears unlike any of them.
 LASTING, WORTH = 0.2, 4  # that part's least variance beside theirs, and how many examples the belief is worth
 FAINTEST = 0.03  # its least share of its own variance
@@ -55,6 +55,23 @@ class Mould:
     def on_rim(self) -> np.ndarray:
         return np.isin(np.arange(len(self.surface.vertices)), boundary_edges(self.surface.faces))
 
+    @cached_property
+    def graph(self) -> csr_array:
+        """The edges' lengths."""
+        tails, heads = self.edges.T
+        lengths = np.linalg.norm(self.surface.vertices[tails] - self.surface.vertices[heads], axis=1)
+        return csr_array((lengths, (tails, heads)))
+
+    @property
+    def spacing(self) -> float:
+        """The length of an edge, if all were equal."""
+        return float(np.sqrt(self.areas.mean() * 2 / np.sqrt(3)))
+
+    def around(self, values: Floats) -> Floats:
+        """For each vertex, the mean of its neighbours' values."""
+        tails, heads = self.edges.T
+        return np.bincount(tails, values[heads]) / np.bincount(tails)
+
 
 def mould_of(surface: Surface, scan_centre: Floats, examples: Floats | None = None) -> Mould:
     """`examples` (n, V, 3) are the surface's vertices on scans, which teach it the ways in which they differ."""
@@ -81,7 +98,7 @@ def _any_ear(surface: Surface, arms: Floats) -> Floats:
     linear = np.kron(arms, np.eye(3)).reshape(-1, 3, 3)
     strains = EVEN_STRAIN * (linear + linear.mT).reshape(-1, 9) / 2
     squared = cdist(arms, arms, "sqeuclidean")
-    bends = np.kron(_factor(sum(_gaussian(squared, *each) for each in BENDS), MODES // 2), np.eye(3))
+    bends = np.kron(_factor(_gaussian(squared, *BENDS), MODES // 2), np.eye(3))
     bumps = vertex_normals(surface)[:, :, None] * _factor(_gaussian(squared, *BUMPS), MODES)[:, None]
     return np.column_stack([strains, bends, bumps.reshape(len(bends), -1)])
 
@@ -90,7 +107,7 @@ def _gaussian(squared: Floats, width: float, deviation: float) -> Floats:
     return deviation**2 * np.exp(-squared / (2 * width**2))
 
 
-def _factor(covariance: ArrayLike, rank: int) -> Floats:
+def _factor(covariance: Floats, rank: int) -> Floats:
     """The leading columns of a pivoted Cholesky factor: nearly as good as eigenvectors, at a tenth of the cost."""
     factor, pivots, found, _ = dpstrf(covariance, tol=1e-6, lower=True)
     return np.tril(factor[:, : min(rank, found)])[np.argsort(pivots)]

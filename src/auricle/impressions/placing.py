@@ -9,7 +9,7 @@ from auricle.core import Floats, InputError, Surface, Transform
 from auricle.impressions.cleanup import Impression
 from auricle.impressions.hand import SURE, confidence
 from auricle.impressions.mould import Mould
-from auricle.impressions.reference import Reference, misfit
+from auricle.impressions.reference import CLOSE_COST, Reference, misfit
 from auricle.impressions.region import gaps_in
 from auricle.impressions.settling import Laid, lay
 from auricle.impressions.skin import skin_of
@@ -19,9 +19,9 @@ from auricle.mesh.topology import boundary_edges
 
 LARGE_HOLE = 25.0  # mm²
 SHORT = 25.0  # mm²
-LEAST_COVERAGE = 0.5
-PART = 0.7  # the share of a scan that must lie on the reference for it to be a part of an impression
-UNLIKE, ALIEN = 3.0, 6.0  # times the usual cost of bending
+UNLIKE = 3.0  # times the usual cost of bending
+# The reference can be forced onto an egg, but only at a high cost and by stretching it unevenly.
+ALIEN_COST, ALIEN_DISTORTION, LEAST_EXPLAINED = 0.2, 1.9, 0.5
 CROP_DISTANCE = 2.0  # mm from the laid reference
 
 
@@ -49,12 +49,14 @@ def place(impression: Impression, reference: Reference) -> Placed:
     laid = lay(skin, mould)
     coverage = float(np.average(laid.covered, weights=mould.areas))
     strangeness = laid.cost / reference.usual_cost
-    if laid.explained < PART and (coverage < LEAST_COVERAGE or strangeness > ALIEN):
-        raise InputError(f"it is not an ear impression like the others: only {coverage:.0%} of their shape fits it")
+    unlike = strangeness > UNLIKE and laid.cost > CLOSE_COST
+    forced = unlike and (laid.explained < LEAST_EXPLAINED or _distortion(mould, laid) > ALIEN_DISTORTION)
+    if forced and laid.cost > ALIEN_COST:
+        raise InputError("it is not an ear impression like the others: their shape cannot be laid on it")
 
     doubts = _gap_doubts(mould, laid)
     sureness = confidence(laid.cost, laid.other_cost)
-    if not doubts and strangeness > UNLIKE:
+    if unlike and not doubts:
         doubts.append(f"unlike the others: the reference fits it {strangeness:.1f} times worse than is usual")
     if sureness < SURE:
         doubts.append(f"side unsure: its mirror image fits nearly as well (confidence {sureness:.2f})")
@@ -76,14 +78,26 @@ def cropped(impression: Impression, placed: Placed, reference: Reference) -> Sur
     return clean(scan.subset(kept)).surface
 
 
+def _distortion(mould: Mould, laid: Laid) -> float:
+    """The ratio of the edges' greatest stretch to their least, but for a few at either extreme."""
+    before, after = (
+        np.linalg.norm(np.subtract(*each[mould.edges.T]), axis=1) for each in (mould.surface.vertices, laid.vertices)
+    )
+    least, most = np.percentile(after / before, [3, 97])
+    return float(most / least)
+
+
 def _gap_doubts(mould: Mould, laid: Laid) -> list[str]:
     if laid.covered.all():
         return []
     gaps = gaps_in(mould, laid.covered)
-    cut, hole = (gaps.areas[kind].max(initial=0) for kind in (gaps.are_cuts, ~gaps.are_cuts))
     doubts = []
-    if cut > SHORT:
-        doubts.append(f"too short: it lacks {gaps.areas[gaps.are_cuts].sum() / mould.areas.sum():.0%} of the region")
-    if hole > LARGE_HOLE:
-        doubts.append(f"a large hole: about {hole:.0f} mm² of the region is missing")
+    for kind, least, words in (
+        (gaps.are_ends, SHORT, "too short"),
+        (gaps.at_rim & ~gaps.are_ends, SHORT, "too short on one side, or a large hole at its edge"),
+        (~gaps.at_rim, LARGE_HOLE, "a large hole"),
+    ):
+        if gaps.areas[kind].max(initial=0) > least:
+            area = gaps.areas[kind].sum()
+            doubts.append(f"{words}: it lacks {area:.0f} mm² ({area / mould.areas.sum():.0%}) of the region")
     return doubts

@@ -28,6 +28,7 @@ VERTICES = 700
 FEWEST_SCANS = 3
 SEEDS, JUDGES = 4, 12  # the scans that may start the reference, and those that choose among them
 ROUGH_SCANS = 40  # enough for the first rounds
+MARGIN = 1.0  # mm by which the region stays inside the cuts
 HELD_OUT = 24
 UNFIT = 2.5  # times the usual cost of bending
 CLOSE_COST = 0.12  # a fit that is good in itself, however alike the other scans are
@@ -72,7 +73,7 @@ def build_reference(
     mould = _seed(few, batch)
     wide = mould_of(*_averaged(mould, _lay_all("Averaging", few, mould, batch), 0.5, margin=0))
     whole = _lay_all("Finding the common region", skins, wide, batch)
-    surface, centre, examples = _averaged(wide, whole, share, margin=1)
+    surface, centre, examples = _averaged(wide, whole, share, margin=MARGIN)
 
     # What is usual is measured on scans that the mould has not learnt from, as later ones will be.
     held = _evenly(range(len(whole)), min(HELD_OUT, max(2, len(whole) // 3)))
@@ -161,7 +162,7 @@ def _successes(outcomes: Sequence[Item | Failure], fault: str) -> dict[int, Item
     return {row: each for row, each in enumerate(outcomes) if not isinstance(each, Failure)}
 
 
-def _averaged(mould: Mould, scans: dict[int, Laid], share: float, margin: int) -> tuple[Surface, Floats, Floats]:
+def _averaged(mould: Mould, scans: dict[int, Laid], share: float, margin: float) -> tuple[Surface, Floats, Floats]:
     """What `mould_of` needs for the mean of the scans, meshed anew where that share of them reach."""
     examples = np.array([laid.vertices for laid in scans.values()])
     mean = mould.surface.with_vertices(examples.mean(axis=0))

@@ -4,7 +4,6 @@ A reference that had them would stretch to meet each scan's own, and so measure 
 """
 
 import numpy as np
-from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from auricle.impressions.mould import Mould
@@ -14,26 +13,22 @@ from auricle.mesh.parts import component_labels
 BAND = (8.0, 13.0)  # mm along the surface from the tip, between which a canal's girth is measured
 WIDEST_GIRTH = 48.0  # mm; a flat sheet has 66 there
 SHORTEST_OPENING = 40.0  # mm of rim, away from the tip, that show the outer end to be open already
+LEAST_CAP = 6.0  # mm from the tip
 OUTER_DEPTH, FACING, CAP_FACING = 5.0, 0.9, 0.5
 
 
 def caps_of(mould: Mould) -> np.ndarray:
     """The vertices that close the canal's tip or the outer end. A shape with no canal has none."""
-    vertices, (tails, heads) = mould.surface.vertices, mould.edges.T
-    lengths = np.linalg.norm(vertices[tails] - vertices[heads], axis=1)
-    distances = dijkstra(coo_array((lengths, (tails, heads)), shape=(len(vertices),) * 2).tocsr())
-    # Paths along edges are a tenth too long.
-    remoteness = distances @ mould.areas
-    tip = remoteness.argmax()
-    from_tip = distances[tip] / 1.1
+    vertices, distances = mould.surface.vertices, dijkstra(mould.graph)
+    tip = (distances @ mould.areas).argmax()
+    from_tip = distances[tip] / 1.1  # paths along edges are a tenth too long
     girth = mould.areas[(from_tip > BAND[0]) & (from_tip < BAND[1])].sum() / (BAND[1] - BAND[0])
     caps = np.zeros(len(vertices), dtype=bool)
     if girth > WIDEST_GIRTH:
         return caps
-    if not mould.on_rim[from_tip < girth / 4].any():
-        caps |= from_tip < girth / 4
-    far_rim = mould.on_rim & (from_tip > BAND[1])
-    if lengths[far_rim[tails] & far_rim[heads]].sum() / 2 < SHORTEST_OPENING:
+    if mould.spacing * mould.on_rim[from_tip < BAND[0]].sum() < girth / 2:  # a pinhole is no opening
+        caps |= from_tip < max(girth / 4, LEAST_CAP)
+    if mould.spacing * mould.on_rim[from_tip > BAND[1]].sum() < SHORTEST_OPENING:
         caps |= _outer_face(mould, mould.surface.centroid - vertices[tip])
     return caps
 

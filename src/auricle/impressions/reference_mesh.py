@@ -10,7 +10,7 @@ from auricle.impressions.skin import Skin
 from auricle.mesh.clean import tidied
 from auricle.mesh.level_set import level_surface
 from auricle.mesh.parts import part_labels
-from auricle.mesh.remesh import remesh, trimmed
+from auricle.mesh.remesh import by_mmg, trimmed
 
 SPACING = 1.2  # mm, of the grid
 NEIGHBOURS = 8
@@ -36,9 +36,9 @@ def surface_through(skin: Skin) -> Surface:
 
 def evened(surface: Surface, count: int) -> Surface:
     """The same surface with about `count` evenly spread vertices."""
-    edge = 1.25 * np.sqrt(surface.area / (count * np.sqrt(3) / 2))
+    edge = np.sqrt(surface.area / (count * np.sqrt(3) / 2))
     for _ in range(3):
-        even = remesh(surface, edge)
+        even = by_mmg(surface, hmin=0.75 * edge, hmax=1.1 * edge, hausd=edge / 6, hgrad=1.3)
         if abs(len(even.vertices) / count - 1) < 0.1:
             break
         edge *= np.sqrt(len(even.vertices) / count)

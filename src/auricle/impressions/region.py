@@ -4,51 +4,62 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.csgraph import dijkstra
 
 from auricle.core import Floats, InputError, Ints, Surface
 from auricle.impressions.mould import Mould
-from auricle.mesh.parts import component_labels, part_labels
-from auricle.mesh.remesh import trimmed
+from auricle.mesh.parts import component_labels
+from auricle.mesh.topology import boundary_edges, face_neighbours
 
 SPECK = 20.0  # mm². A smaller island of dropped vertices is chance, and no opening.
-HOLE_SHORE = 0.6  # a gap with less of its outline on the rim than this, per outline on the scan, is a hole
+RIM_SWEEPS = 6
 
 
 class Gaps(NamedTuple):
-    """The connected parts of a mould that found no scan."""
+    """The connected parts of a mould that found no scan. All but `labels` have a row for each label."""
 
     labels: Ints  # of each vertex's gap, or of itself alone if it is covered
-    areas: np.ndarray  # by label, in mm²; zero for covered vertices
-    are_cuts: np.ndarray  # by label: whether the scan stops short there, and does not just have a hole
+    areas: Floats  # mm²; zero for covered vertices
+    at_rim: np.ndarray
+    are_ends: np.ndarray  # whether it takes in most of one rim, as when the scan stops short of it
 
 
 def gaps_in(mould: Mould, covered: np.ndarray) -> Gaps:
-    tails, heads = mould.edges.T
-    labels = component_labels(len(covered), mould.edges[~covered[tails] & ~covered[heads]])
-    at_shore = np.bincount(tails, covered[heads], len(covered)) > 0
-    on_rim, ashore = (np.bincount(labels, where & ~covered) for where in (mould.on_rim, at_shore))
-    return Gaps(labels, np.bincount(labels, mould.areas * ~covered), on_rim > HOLE_SHORE * ashore)
+    labels = component_labels(len(covered), mould.edges[~covered[mould.edges].any(axis=1)])
+    rims = component_labels(len(covered), boundary_edges(mould.surface.faces))
+    shares = np.bincount(labels, (mould.on_rim & ~covered) / np.bincount(rims)[rims])
+    return Gaps(labels, np.bincount(labels, mould.areas * ~covered), shares > 0, shares > 0.5)
 
 
 def shares_reaching(mould: Mould, covered: Sequence[np.ndarray]) -> Floats:
     """For each vertex, the share of scans that extend to it. A hole counts against it only where holes are common."""
     gaps = [gaps_in(mould, each) for each in covered]
-    cut = np.sum([each.are_cuts[each.labels] for each in gaps], axis=0)
-    open_there = np.sum([((each.areas > SPECK) & ~each.are_cuts)[each.labels] for each in gaps], axis=0)
+    cut = np.sum([each.at_rim[each.labels] for each in gaps], axis=0)
+    open_there = np.sum([((each.areas > SPECK) & ~each.at_rim)[each.labels] for each in gaps], axis=0)
     return 1 - (cut + open_there * (open_there > 1)) / len(covered)
 
 
-def region_of(surface: Surface, mould: Mould, wanted: np.ndarray, margin: int = 0) -> Surface:
-    """The largest piece of a mould-like surface on the wanted vertices, less `margin` rings where it is cut."""
+def region_of(surface: Surface, mould: Mould, wanted: np.ndarray, margin: float = 0.0) -> Surface:
+    """The largest piece of a mould-like surface on the wanted vertices, cut smoothly and `margin` mm inside them."""
     gaps = gaps_in(mould, wanted)
-    kept = wanted | ((gaps.areas < SPECK) & ~gaps.are_cuts)[gaps.labels]
-    tails, heads = mould.edges.T
-    for _ in range(margin):
-        kept = kept & (np.bincount(tails, ~kept[heads]) == 0)
-    whole = kept[surface.faces].all(axis=1)
-    if surface.face_areas[whole].sum() < surface.area / 5:
+    wanted = wanted | (gaps.areas < SPECK)[gaps.labels] & ~gaps.at_rim[gaps.labels]
+    if wanted.all():
+        return surface
+    inside = np.zeros(len(wanted))
+    if wanted.any():
+        out, into = (dijkstra(mould.graph, indices=np.flatnonzero(each), min_only=True) for each in (~wanted, wanted))
+        inside = np.where(wanted, out - mould.spacing / 2, mould.spacing / 2 - into) - margin
+    for _ in range(RIM_SWEEPS):
+        inside = (inside + mould.around(inside)) / 2
+    if mould.areas[inside > 0].sum() < mould.areas.sum() / 5:
         raise InputError("the scans have too little in common: are they all impressions of ears?")
-    piece = surface.subset(whole)
-    parts = part_labels(piece.faces)
-    piece = piece.subset(parts == np.bincount(parts, piece.face_areas).argmax())
-    return trimmed(piece, np.ones(len(piece.vertices), dtype=bool))
+
+    # A vertex just outside moves along its edges to where they cross the cut. Smoothing the mesh would shrink it.
+    tails, heads = mould.edges[(inside[mould.edges[:, 0]] <= 0) & (inside[mould.edges[:, 1]] > 0)].T
+    vertices = np.array(surface.vertices)
+    along = np.minimum(inside[tails] / (inside[tails] - inside[heads]), 0.8)
+    steps = along[:, None] * (vertices[heads] - vertices[tails])
+    np.add.at(vertices, tails, steps / np.bincount(tails)[tails, None])
+    piece = surface.with_vertices(vertices).subset((inside[surface.faces] > 0).any(axis=1))
+    parts = component_labels(len(piece.faces), face_neighbours(piece.faces))
+    return piece.subset(parts == np.bincount(parts, piece.face_areas).argmax())

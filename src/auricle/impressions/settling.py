@@ -54,13 +54,11 @@ def settle(skin: Skin, mould: Mould, bent: Bent, other_cost: float = np.inf) -> 
     scan = np.column_stack([bent.pose.apply(skin.points), skin.normals @ bent.pose.linear.T])
     drops, covered = _drops(own, scan, ASIDE * skin.spacing)
     if not covered.all():
-        tails, heads = mould.edges.T
-        neighbours = np.bincount(tails)
         for _ in range(FILLING_SWEEPS):
-            drops = np.where(covered, drops, np.bincount(tails, drops[heads]) / neighbours)
+            drops = np.where(covered, drops, mould.around(drops))
     vertices = vertices + drops[:, None] * normals
 
-    explained = _drops(scan[: skin.even // 4], own, np.sqrt(2 * mould.areas.mean()))[1].mean()
+    explained = _drops(scan[: skin.even // 4], own, mould.spacing)[1].mean()
     turn = best_transform(vertices, mould.surface.vertices, mould.areas * np.where(covered, 1, 0.01), "rigid")
     pose = turn @ bent.pose
     return Laid(pose, turn.apply(vertices), covered, float(explained), bent.cost, other_cost, pose.apply(skin.centre))
