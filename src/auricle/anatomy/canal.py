@@ -6,11 +6,12 @@ import numpy as np
 
 from auricle.anatomy.canal_bends import bends_of
 from auricle.core import Floats, InputError, Surface, read_only
-from auricle.mesh.centreline import Guide, find_tube
+from auricle.mesh.centreline import Guide, Tube, find_tube
 from auricle.mesh.centreline_smoothing import smoothed
 from auricle.mesh.slices_points import wall_points
 
-NARROWEST_MM, WIDEST_MM = 2.0, 13.0  # mean diameters
+NARROWEST_MM, WIDEST_MM = 2.0, 14.0  # diameters of a circle of the same area
+SHORTEST_REST_MM = 14.0  # of a tube that is much wider at first; less is the bottom of a concha
 AXES_SMOOTHING_MM = 0.6
 
 
@@ -49,9 +50,7 @@ def measure_canal(shape: Surface | Floats, guide: Canal | None = None) -> Canal:
     `guide` is a canal that lies within a few millimetres of it, which saves the search.
     """
     rough = None if guide is None else Guide(guide.centreline, np.sqrt(guide.areas / np.pi))
-    tube = find_tube(wall_points(shape), rough)
-    if not NARROWEST_MM <= (width := 2 * tube.radius) <= WIDEST_MM:
-        raise InputError(f"its tube is {width:.3g} mm wide, and an ear canal is {NARROWEST_MM:g} to {WIDEST_MM:g} mm")
+    tube = _canal_part(find_tube(wall_points(shape), rough))
     positions = np.arange(np.floor(tube.length) + 1)
     major, minor = 2 * smoothed(tube.places, tube.semi_axes, positions, AXES_SMOOTHING_MM)[0].T
     bend_positions, bend_angles = bends_of(tube, None if guide is None else guide.bend_points)
@@ -60,3 +59,17 @@ def measure_canal(shape: Surface | Floats, guide: Canal | None = None) -> Canal:
     bend_points = np.where(found[:, None], points[-2:], np.nan)
     areas = np.pi / 4 * major * minor
     return Canal(points[:-2], positions, areas, major, minor, tube.length, bend_positions, bend_points, bend_angles)
+
+
+def _canal_part(tube: Tube) -> Tube:
+    """A concha that narrows gently shows no entrance, so a canal begins no earlier than where it is narrow enough."""
+    places = np.linspace(0, tube.length, 200)
+    widths = 2 * np.interp(places, tube.places, tube.radii)
+    wide = places[widths > WIDEST_MM]
+    part = tube.between(wide[-1], tube.length) if len(wide) else tube
+    if widths.mean() < NARROWEST_MM or part.length < min(SHORTEST_REST_MM, 0.75 * tube.length):
+        raise InputError(
+            f"its tube is {widths.min():.3g} to {widths.max():.3g} mm wide, "
+            f"and an ear canal is {NARROWEST_MM:g} to {WIDEST_MM:g} mm"
+        )
+    return part

@@ -58,7 +58,7 @@ def fourier_surface(shape: Surface | Floats, order: int = DEFAULT_ORDER) -> Four
     require_order(order)
     wall = wall_points(shape)
     tube = find_tube(wall)
-    return fitted_surface(wall, tube, tube.length, tube.frames[abs(tube.places - tube.length / 2).argmin(), 1], order)
+    return fitted_surface(wall, tube, tube.frames[abs(tube.places - tube.length / 2).argmin(), 1], order)
 
 
 def require_order(order: int) -> None:
@@ -66,9 +66,9 @@ def require_order(order: int) -> None:
         raise InputError(f"a tube's order must be from 1 to {HIGHEST_ORDER}, not {order}")
 
 
-def fitted_surface(wall: Floats, tube: Tube, length: float, across: Floats, order: int) -> FourierSurface:
-    """The least-squares fit of (3, n) points over the tube's first `length`, with u = 0 towards `across`."""
-    chart = tube_chart(tube, length, across)
+def fitted_surface(wall: Floats, tube: Tube, across: Floats, order: int) -> FourierSurface:
+    """The least-squares fit of (3, n) points on the tube's wall, with u = 0 towards `across`."""
+    chart = tube_chart(tube, across)
     points, u, v = chart.on_wall(wall)
     # The sections' ellipses, very lightly weighted, hold the surface where there are no points.
     count = 2 * order + 4

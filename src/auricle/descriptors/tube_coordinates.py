@@ -50,10 +50,10 @@ class Chart(NamedTuple):
         return np.sqrt(np.einsum("ni,nij,nj->n", flat, self.forms[rows], flat))
 
 
-def tube_chart(tube: Tube, length: float, across: Floats) -> Chart:
-    """For the tube's first `length`. u = 0 is towards `across` halfway along, and is carried both ways without twist."""
-    count = int(np.clip(STATIONS_PER_RADIUS * length / tube.radius, FEWEST_STATIONS, MOST_STATIONS)) | 1
-    places = np.linspace(0, length, count)
+def tube_chart(tube: Tube, across: Floats) -> Chart:
+    """u = 0 is towards `across` halfway along, and is carried both ways without twist."""
+    count = int(np.clip(STATIONS_PER_RADIUS * tube.length / tube.radius, FEWEST_STATIONS, MOST_STATIONS)) | 1
+    places = np.linspace(0, tube.length, count)
     centres, directions = tube.line(places)
     half = count // 2
     if np.linalg.norm(np.cross(across, directions[half])) < 0.2 * np.linalg.norm(across):
@@ -62,7 +62,7 @@ def tube_chart(tube: Tube, length: float, across: Floats) -> Chart:
     axes = np.stack([first, np.cross(directions, first), directions], axis=1)
     duals = tube.frames[:, 1:3] / tube.semi_axes[:, :, None] ** 2
     forms = smoothed(tube.places, (duals.mT @ duals).reshape(-1, 9), places, 0.15 * tube.radius, 0)[0]
-    return Chart(centres, axes, axes[:, :2] @ forms.reshape(-1, 3, 3) @ axes[:, :2].mT, length)
+    return Chart(centres, axes, axes[:, :2] @ forms.reshape(-1, 3, 3) @ axes[:, :2].mT, tube.length)
 
 
 def _carried(vector: Floats, directions: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from auricle.core import Floats, InputError
 from auricle.mesh.centreline_ends import MOUTH_FLARE, end_of
-from auricle.mesh.centreline_march import WORST_MISFIT, followed, settled
+from auricle.mesh.centreline_march import FREE_STANDING, WORST_MISFIT, followed, settled
 from auricle.mesh.centreline_seeds import frames_along, seed_frames
 from auricle.mesh.centreline_smoothing import places_along, smoothed
 from auricle.mesh.centreline_squaring import square_frames
@@ -18,10 +18,13 @@ from auricle.mesh.slices import Slice
 
 SHORTEST = 1.2  # radii; a sphere's belt is 0.75 long
 # What narrows to both ends, as an egg does, must be longer.
-BARREL_ENDS, SHORTEST_BARREL = 0.95, 3.5
+CLOSING_FLARE, BARREL_ENDS, SHORTEST_BARREL = 0.3, 0.985, 3.5
 SMOOTHING = 0.3  # radii
+FREE_SHARE = 0.5  # of a tube's slices must stand free, which those of a pinna's rolled rim do not
+POCKET_SHARE = 0.04  # length × radius, beside the square of the whole shape's radius
+DEBRIS_SHARE = 0.12  # of the largest tube's wall
 FEWEST_SLICES = 4
-MOST_SEEDS = 60
+MOST_SEEDS = 120
 
 
 class Guide(NamedTuple):
@@ -62,6 +65,18 @@ class Tube:
         centres, directions = smoothed(self.places, self.frames[:, 0], places, SMOOTHING * self.radius)[:2]
         return np.array([centres, directions / np.linalg.norm(directions, axis=1, keepdims=True)])
 
+    def places_of(self, points: Floats) -> Floats:
+        """Where the centreline comes nearest to (n, 3) points. Past its ends it goes straight on."""
+        places = np.linspace(0, self.length, 2 * len(self.places))
+        centres, directions = self.line(places)
+        rows = np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1)
+        return places[rows] + ((points - centres[rows]) * directions[rows]).sum(axis=1)
+
+    def between(self, start: float, stop: float) -> "Tube":
+        """The part between two places, as far as it has them, with places from its new start."""
+        start, stop = np.clip([start, stop], 0, self.length)
+        return Tube(self.places - start, self.frames, float(stop - start))
+
 
 def find_tube(wall: Floats, guide: Guide | None = None) -> Tube:
     """The best tube among (3, n) points, or the one near the guide. An InputError says why there is none."""
@@ -77,12 +92,11 @@ class _Stretch(NamedTuple):
     length: float
     radius: float
     merit: float
+    barrel: bool
 
     @property
     def long_enough(self) -> bool:
-        radii = [section.radius for section in self.slices]
-        barrel = max(radii[0], radii[-1]) < BARREL_ENDS * max(radii)
-        return self.length >= (SHORTEST_BARREL if barrel else SHORTEST) * self.radius
+        return self.length >= (SHORTEST_BARREL if self.barrel else SHORTEST) * self.radius
 
 
 def _guided(wall: Floats, guide: Guide) -> _Stretch | None:
@@ -97,22 +111,22 @@ def _searched(wall: Floats, guide: Guide | None) -> _Stretch:
     if guide is not None:
         frames = frames[np.linalg.norm(frames[:, :1] - guide.centres, axis=2).min(axis=1) < 2 * guide.radii.max()]
     stretches: list[_Stretch] = []
-    for _ in range(MOST_SEEDS):
-        if not len(frames):
-            break
-        start, frames = settled(wall, frames[0]), frames[1:]
-        if start and (stretch := _traced(wall, start)):
+    for frame in frames[:MOST_SEEDS]:
+        start = None if _passed(frame, stretches) else settled(wall, frame)
+        if start and not _passed(start.frame, stretches) and (stretch := _traced(wall, start)):
             stretches.append(stretch)
-            passed = np.array([section.frame[0] for section in stretch.slices])
-            frames = frames[(np.linalg.norm(frames[:, :1] - passed, axis=2) > 0.5 * stretch.radius).all(axis=1)]
+    size = np.median(((wall - np.median(wall, axis=1, keepdims=True)) ** 2).sum(axis=0))
+    stretches = [stretch for stretch in stretches if stretch.length * stretch.radius > POCKET_SHARE * size]
     if long := [stretch for stretch in stretches if stretch.long_enough]:
-        best = max(long, key=lambda stretch: stretch.merit)
+        largest = max(stretch.length * stretch.radius for stretch in long)
+        large = (stretch for stretch in long if stretch.length * stretch.radius > DEBRIS_SHARE * largest)
+        best = max(large, key=lambda stretch: stretch.merit)
         # A march that began in the funnel knows less of it than one from the heart of the tube.
         again = _traced(wall, best.slices[_core(best.slices)])
         return again if again and again.long_enough else best
     missing = "it has no tube" if guide is None else "it has no tube where the others have one"
     if not stretches:
-        raise InputError(f"{missing}: nowhere does its wall go all the way round a line and run along it")
+        raise InputError(f"{missing}: nowhere does its wall close around a line and run along it")
     best = max(stretches, key=lambda stretch: stretch.length / stretch.radius)
     raise InputError(
         f"{missing}: its wall runs along a line for only {best.length:.3g} mm, "
@@ -120,24 +134,29 @@ def _searched(wall: Floats, guide: Guide | None) -> _Stretch:
     )
 
 
+def _passed(frame: Floats, stretches: list[_Stretch]) -> bool:
+    centres = (np.array([section.frame[0] for section in stretch.slices]) for stretch in stretches)
+    gaps = (np.linalg.norm(line - frame[0], axis=1).min() for line in centres)
+    return any(gap < stretch.radius / 2 for gap, stretch in zip(gaps, stretches, strict=True))
+
+
 def _traced(wall: Floats, start: Slice) -> _Stretch | None:
     slices = followed(wall, start)
     core = _core(slices)
     back, front = end_of(slices[core::-1], -1), end_of(slices[core:], 1)
+    closes = slices[0].flare > CLOSING_FLARE and slices[-1].flare < -CLOSING_FLARE
     slices = slices[core + 1 - back.sound : core + front.sound]
     if len(slices) < FEWEST_SLICES:
         return None
     rows = np.array([-back.stop, front.stop]) + back.sound - 1
     proper = slices[int(rows[0]) : int(rows[1]) + 1]
-    places = places_along(np.array([section.frame[0] for section in proper]))
-    radius = float(np.mean([section.radius for section in proper]))
-    return _Stretch(
-        slices,
-        rows,
-        float(np.diff(rows)[0] * places[-1] / max(len(proper) - 1, 1)),
-        radius,
-        np.trapezoid(_merits(proper), places),
-    )
+    if np.mean([section.outside < FREE_STANDING for section in proper]) < FREE_SHARE:
+        return None
+    places = places_along(np.array([section.frame[0] for section in slices]))
+    length = float(np.ptp(np.interp(rows, np.arange(len(slices)), places)))
+    radii = np.array([section.radius for section in proper])
+    barrel = closes and radii[[0, -1]].max() < BARREL_ENDS * radii.max()
+    return _Stretch(slices, rows, length, radii.mean(), length * _merits(proper).mean(), barrel)
 
 
 def _core(slices: list[Slice]) -> int:

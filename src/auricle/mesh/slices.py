@@ -13,13 +13,13 @@ from auricle.core import Floats
 from auricle.kernels.compiled import inlined, serial
 
 HARMONICS = 4
-SLOPED_HARMONICS = 2
+SLOPED_HARMONICS = ELLIPSE_HARMONICS = 2
 LEVEL_TERMS = 2 * HARMONICS + 1
 TERMS = LEVEL_TERMS + 2 * SLOPED_HARMONICS + 1
-SECTORS = 8
 ANGLES = 24  # integrate the series' fourth power exactly
 ROUNDS = 3
 PULL = 0.003  # towards the ellipse, as a share of the points' weight, for each square of a harmonic's number
+HOLE_PULL = 1.0  # more of it on the finer terms, for each share of the wall that is missing
 NARROWEST_BAND = 0.1  # of the radius; points this near the wall always count
 WANTED_POINTS = 80
 THINNEST, THICKEST = 0.16, 0.7  # half a slab, in radii
@@ -31,7 +31,8 @@ class Slice(NamedTuple):
     The ellipse has the section's area and the proportions of its second moments. `radius` is that of a circle of the
     same area, and `flare` its growth per unit of length. `cover` is the share of the wall that has points, on both
     sides of the plane. `misfit` is their mean distance from it, in radii, and `clutter` the share that lie inside it.
-    `thickness` is the half-width of slab, in radii, that would hold enough points.
+    `thickness` is the half-width of slab, in radii, that would hold enough points. `outside` is the share of the points
+    that lie just outside the wall, as they do where a rolled rim joins its sheet.
     """
 
     frame: Floats
@@ -41,16 +42,17 @@ class Slice(NamedTuple):
     misfit: float
     clutter: float
     thickness: float
+    outside: float
 
 
 def slice_at(wall: Floats, frame: Floats, thickness: float, band: float = 0.4) -> Slice:
     """The section of (3, n) points in the plane of `frame`, sought within `band` radii of its ellipse."""
     frame = squared_frame(frame)
     terms = _slab(wall, frame, thickness, 1.4 + band)
-    series, cover, misfit, clutter = _wall_series(terms, band)
+    series, cover, misfit, clutter, outside = _wall_series(terms, band)
     found, radius, flare = _measured(series, frame, thickness)
     enough = min(max(thickness * WANTED_POINTS / max(terms.shape[1] * (1 - clutter), 1), THINNEST), THICKEST)
-    return Slice(found, radius, flare, cover, misfit, clutter, (thickness + enough) / 2)
+    return Slice(found, radius, flare, cover, misfit, clutter, (thickness + enough) / 2, outside)
 
 
 @inlined
@@ -118,14 +120,15 @@ def _slab(wall: Floats, frame: Floats, thickness: float, reach: float) -> Floats
 
 
 @serial
-def _wall_series(terms: Floats, band: float) -> tuple[Floats, float, float, float]:
-    """The robust fit of a slab's columns, with its cover, misfit and clutter."""
+def _wall_series(terms: Floats, band: float) -> tuple[Floats, float, float, float, float]:
+    """The robust fit of a slab's columns, with its cover, misfit, clutter and share outside."""
     size, misfit = terms.shape[1], 0.0
     series, system = np.empty(TERMS), np.empty((TERMS, TERMS + 1))
     errors, weights, weighted = np.empty(size), np.empty(size), np.empty(size)
     for i in range(size):
         errors[i] = terms[TERMS, i]
     for _ in range(ROUNDS):
+        missing = 1 - _cover(terms, errors, band)
         for i in range(size):
             weights[i] = (1 - terms[LEVEL_TERMS, i] ** 2) * max(1 - (errors[i] / band) ** 2, 0.0) ** 2
             errors[i] = terms[TERMS, i]
@@ -140,6 +143,8 @@ def _wall_series(terms: Floats, band: float) -> tuple[Floats, float, float, floa
         total = system[0, 0] + 1e-9
         for j in range(TERMS):
             system[j, j] += PULL * total * (max((j + 1) // 2 - 1, 0.5) ** 2 if j < LEVEL_TERMS else 0.25)
+            if 2 * ELLIPSE_HARMONICS < j < LEVEL_TERMS or j > LEVEL_TERMS + 2:
+                system[j, j] += HOLE_PULL * total * missing
         _solve(system, series)
         for j in range(TERMS):
             for i in range(size):
@@ -150,18 +155,25 @@ def _wall_series(terms: Floats, band: float) -> tuple[Floats, float, float, floa
             count += abs(errors[i]) < band
         misfit /= count
         band = min(band, max(band / 2, NARROWEST_BAND, 4 * misfit))
-    seen, on, inside = np.zeros(2 * SECTORS), 1e-9, 0.0
+    on, inside, outside = 1e-9, 0.0, 0.0
     for i in range(size):
-        if abs(errors[i]) < band:
-            c, s = terms[1, i], terms[2, i]
-            seen[8 * (terms[LEVEL_TERMS, i] > 0) + 4 * (c > 0) + 2 * (s > 0) + (abs(c) > abs(s))] = 1.0
-            on += 1
-        elif errors[i] < 0:
-            inside += 1
-    cover = 0.0
-    for j in range(2 * SECTORS):
-        cover += seen[j] / (2 * SECTORS)
-    return series, cover, misfit, inside / (inside + on)
+        on, inside, outside = on + (abs(errors[i]) < band), inside + (errors[i] <= -band), outside + (errors[i] >= band)
+    return series, _cover(terms, errors, band), misfit, inside / (inside + on), outside / (outside + on)
+
+
+@serial
+def _cover(terms: Floats, errors: Floats, band: float) -> float:
+    """The share of the eight sectors, on either side of the plane, that have a point on the wall."""
+    seen = 0
+    for i in range(len(errors)):
+        c, s = terms[1, i], terms[2, i]
+        seen |= (abs(errors[i]) < band) << (
+            8 * (terms[LEVEL_TERMS, i] > 0) + 4 * (c > 0) + 2 * (s > 0) + (c * c > s * s)
+        )
+    count = 0
+    for cell in range(16):
+        count += (seen >> cell) & 1
+    return count / 16
 
 
 @inlined
