@@ -42,13 +42,13 @@ class Surface:
 
     @cached_property
     def face_centres(self) -> Floats:
-        a, b, c = self.vertices[self.faces.T]
+        a, b, c = self.vertices.take(self.faces.T, axis=0)
         return read_only((a + b + c) / 3)
 
     @cached_property
     def area_vectors(self) -> Floats:
         """Each face's outward normal times its area."""
-        a, b, c = self.vertices[self.faces.T]
+        a, b, c = self.vertices.take(self.faces.T, axis=0)
         return read_only(np.cross(b - a, c - a) / 2)
 
     @cached_property

@@ -1,10 +1,10 @@
 """Bending a mould onto a scan: a smooth deformation, found by robust Gauss-Newton steps from coarse to fine."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dposv
-from scipy.spatial.transform import Rotation
 
 from auricle.core import Floats, Ints, Transform
 from auricle.impressions.mould import RIGID, Mould
@@ -57,35 +57,47 @@ def both_hands(skin: Skin, mould: Mould) -> list[Bent]:
 
 def bend(skin: Skin, mould: Mould, start: Bent, stages: tuple[Stage, ...]) -> Bent:
     """Pairs run both ways, so that the mould also fills what bulges. What lies beyond its rim pairs with nothing."""
-    centre, fit = mould.surface.vertices.mean(axis=0), start
     for stage in stages:
-        chosen = mould.order[: round(stage.share * len(mould.order))]
-        count = round(stage.share * skin.even)
-        size = min(RIGID + stage.modes, mould.motions.shape[2])
-        amounts = np.concatenate([fit.amounts, np.zeros(size)])[: size - RIGID]
-        pose = fit.pose
-        normals = (
-            vertex_normals(mould.surface.with_vertices(fit.vertices(mould))) if len(fit.amounts) else mould.normals
-        )
-        own, scan = np.empty((6, len(chosen)), np.float32), np.empty((6, count), np.float32)
-        own[3:], on_rim = normals[chosen].T, mould.on_rim[chosen]
-        slack = max(RADIUS / np.sqrt(stage.share), skin.spacing)
-        stiffness = np.repeat([1e-3, 1.0], [RIGID, size - RIGID]) * stage.noise**2 * len(chosen) / PAIRS
-        rows = np.empty((len(chosen) + count, size + 1), np.float32)
-        for _ in range(stage.steps):
-            own[:3] = Bent(pose, amounts).vertices(mould)[chosen].T
-            scan[:3], scan[3:] = pose.apply(skin.points[:count]).T, pose.linear @ skin.normals[:count].T
-            used, loss = _equations(own, scan, chosen, on_rim, mould.motions, stage.width, slack, rows)
-            system = (rows[:used].T @ rows[:used]).astype(float)
-            system[range(size), range(size)] += stiffness
-            system[RIGID:size, size] -= stiffness[RIGID:] * amounts
-            change = dposv(system[:size, :size], system[:size, size])[1]
-            cost = loss + STRAIN * amounts @ amounts
-            turn = Rotation.from_rotvec(-change[:3]).as_matrix()
-            pose = Transform.of(turn, centre - turn @ (centre + change[3:RIGID])) @ pose
-            amounts = amounts + change[RIGID:]
-        fit = Bent(pose, amounts, float(cost))
-    return fit
+        start = _bent_further(skin, mould, start, stage)
+    return start
+
+
+def _bent_further(skin: Skin, mould: Mould, start: Bent, stage: Stage) -> Bent:
+    chosen, count = mould.order[: ceil(stage.share * len(mould.order))], ceil(stage.share * skin.even)
+    size = min(RIGID + stage.modes, mould.motions.shape[2])
+    motions, unbent = mould.motions[chosen, :, :size], mould.surface.vertices[chosen]
+    modes = motions.reshape(-1, size)[:, RIGID:]
+    stiffness = np.repeat([1e-3, 1.0], [RIGID, size - RIGID]) * stage.noise**2 * len(chosen) / PAIRS
+    slack = max(RADIUS / np.sqrt(stage.share), skin.spacing)
+
+    own, scan = np.empty((6, len(chosen)), np.float32), np.empty((6, count), np.float32)
+    normals = (
+        vertex_normals(mould.surface.with_vertices(start.vertices(mould))) if start.amounts.any() else mould.normals
+    )
+    own[3:], on_rim = normals[chosen].T, mould.on_rim[chosen]
+    rows = np.empty((len(chosen) + count, size + 1), np.float32)
+    linear, shift = start.pose.linear, start.pose.shift
+    amounts = np.concatenate([start.amounts, np.zeros(size)])[: size - RIGID]
+    for _ in range(stage.steps):
+        own[:3] = (unbent + (modes @ amounts.astype(np.float32)).reshape(-1, 3)).T
+        scan[:3], scan[3:] = linear @ skin.points[:count].T + shift[:, None], linear @ skin.normals[:count].T
+        used, loss = _equations(own, scan, on_rim, motions, stage.width, slack, rows)
+        cost = loss + STRAIN * amounts @ amounts
+        system = (rows[:used].T @ rows[:used]).astype(float)
+        system[RIGID:size, size] -= stiffness[RIGID:] * amounts
+        change = dposv(system[:size, :size] + np.diag(stiffness), system[:size, size])[1]
+        # The mould would move by the rigid part, so the scan moves the other way.
+        turn = _rotation(-change[:3])
+        linear, shift = turn @ linear, turn @ (shift - mould.centre - change[3:RIGID]) + mould.centre
+        amounts = amounts + change[RIGID:]
+    return Bent(Transform.of(linear, shift), amounts, float(cost))
+
+
+def _rotation(vector: Floats) -> Floats:
+    """By Cayley's formula, for a small rotation vector. SciPy's takes as long as a coarse step."""
+    x, y, z = vector / 2
+    skew = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * (skew + skew @ skew) / (1 + x * x + y * y + z * z)
 
 
 @serial
@@ -121,14 +133,7 @@ def _pair(own: Floats, vertex: int, scan: Floats, point: int, width: float, slac
 
 @serial
 def _equations(
-    own: Floats,
-    scan: Floats,
-    chosen: Ints,
-    on_rim: np.ndarray,
-    motions: Floats,
-    width: float,
-    slack: float,
-    rows: Floats,
+    own: Floats, scan: Floats, on_rim: np.ndarray, motions: Floats, width: float, slack: float, rows: Floats
 ) -> tuple[int, float]:
     """Fill `rows` with each pair's weighted response to the motions, and its gap. Returns how many, and the loss."""
     forward, backward = nearest_alike(own, scan), nearest_alike(scan, own)
@@ -140,10 +145,10 @@ def _equations(
         if pair >= len(forward) and (on_rim[vertex] or likeness < 0.02):
             continue
         loss += 1 - likeness
-        u, v, w, moved = np.float32(likeness * x), np.float32(likeness * y), np.float32(likeness * z), chosen[vertex]
+        u, v, w = np.float32(likeness * x), np.float32(likeness * y), np.float32(likeness * z)
         for column in range(size):
             rows[used, column] = (
-                u * motions[moved, 0, column] + v * motions[moved, 1, column] + w * motions[moved, 2, column]
+                u * motions[vertex, 0, column] + v * motions[vertex, 1, column] + w * motions[vertex, 2, column]
             )
         rows[used, size] = likeness * gap
         used += 1

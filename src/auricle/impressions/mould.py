@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from auricle.core import Floats, Ints, Surface
 from auricle.kernels.spread import spread
 from auricle.mesh.measures import vertex_areas, vertex_normals
+from auricle.mesh.parts import component_labels
 from auricle.mesh.topology import boundary_edges, half_edges
 
 RIGID = 6
@@ -22,6 +23,7 @@ BENDS = (14.0, 2.2)
 BUMPS = (4.0, 0.65)
 # Examples replace that belief but for a part, which leaves room for ears unlike any of them.
 LASTING, WORTH = 0.2, 4  # that part's least variance beside theirs, and how many examples the belief is worth
+FEWEST_EXAMPLES = 12  # fewer would only teach it their own mistakes
 FAINTEST = 0.03  # its least share of its own variance
 
 
@@ -36,6 +38,10 @@ class Mould:
     motions: Floats
     order: Ints
     scan_centre: Floats
+
+    @cached_property
+    def centre(self) -> Floats:
+        return self.surface.vertices.mean(axis=0)
 
     @cached_property
     def normals(self) -> Floats:
@@ -54,6 +60,12 @@ class Mould:
     @cached_property
     def on_rim(self) -> np.ndarray:
         return np.isin(np.arange(len(self.surface.vertices)), boundary_edges(self.surface.faces))
+
+    @cached_property
+    def rim_shares(self) -> Floats:
+        """For a vertex on a rim, its share of that rim's vertices; else zero."""
+        rims = component_labels(len(self.on_rim), boundary_edges(self.surface.faces))
+        return self.on_rim / np.bincount(rims)[rims]
 
     @cached_property
     def graph(self) -> csr_array:
@@ -84,7 +96,7 @@ def mould_of(surface: Surface, scan_centre: Floats, examples: Floats | None = No
         return fields - rigid @ np.linalg.solve(rigid.T @ rigid, rigid.T @ fields)  # the rest belongs to the pose
 
     fields = unmoved(_any_ear(surface, arms))
-    if examples is not None:
+    if examples is not None and len(examples) >= FEWEST_EXAMPLES:
         seen = unmoved((examples - vertices).reshape(len(examples), -1).T) / np.sqrt(len(examples))
         part = (LASTING + WORTH / len(examples)) * np.vdot(seen, seen) / np.vdot(fields, fields)
         fields = np.column_stack([seen, fields * np.sqrt(np.clip(part, FAINTEST, 1))])

@@ -9,9 +9,9 @@ from auricle.core import Floats, InputError, Surface, Transform
 from auricle.impressions.cleanup import Impression
 from auricle.impressions.hand import SURE, confidence
 from auricle.impressions.mould import Mould
-from auricle.impressions.reference import CLOSE_COST, Reference, misfit
+from auricle.impressions.reference import Reference
 from auricle.impressions.region import gaps_in
-from auricle.impressions.settling import Laid, lay
+from auricle.impressions.settling import Laid, is_forced, lay, misfit
 from auricle.impressions.skin import skin_of
 from auricle.kernels.triangles import Triangles
 from auricle.mesh.clean import clean
@@ -20,8 +20,7 @@ from auricle.mesh.topology import boundary_edges
 LARGE_HOLE = 25.0  # mm²
 SHORT = 25.0  # mm²
 UNLIKE = 3.0  # times the usual cost of bending
-# The reference can be forced onto an egg, but only at a high cost and by stretching it unevenly.
-ALIEN_COST, ALIEN_DISTORTION, LEAST_EXPLAINED = 0.2, 1.9, 0.5
+CLOSE_COST = 0.12  # a fit that is good in itself, however alike the other scans are
 CROP_DISTANCE = 2.0  # mm from the laid reference
 
 
@@ -50,8 +49,7 @@ def place(impression: Impression, reference: Reference) -> Placed:
     coverage = float(np.average(laid.covered, weights=mould.areas))
     strangeness = laid.cost / reference.usual_cost
     unlike = strangeness > UNLIKE and laid.cost > CLOSE_COST
-    forced = unlike and (laid.explained < LEAST_EXPLAINED or _distortion(mould, laid) > ALIEN_DISTORTION)
-    if forced and laid.cost > ALIEN_COST:
+    if unlike and is_forced(mould, laid):
         raise InputError("it is not an ear impression like the others: their shape cannot be laid on it")
 
     doubts = _gap_doubts(mould, laid)
@@ -78,17 +76,8 @@ def cropped(impression: Impression, placed: Placed, reference: Reference) -> Sur
     return clean(scan.subset(kept)).surface
 
 
-def _distortion(mould: Mould, laid: Laid) -> float:
-    """The ratio of the edges' greatest stretch to their least, but for a few at either extreme."""
-    before, after = (
-        np.linalg.norm(np.subtract(*each[mould.edges.T]), axis=1) for each in (mould.surface.vertices, laid.vertices)
-    )
-    least, most = np.percentile(after / before, [3, 97])
-    return float(most / least)
-
-
 def _gap_doubts(mould: Mould, laid: Laid) -> list[str]:
-    if laid.covered.all():
+    if mould.areas[~laid.covered].sum() <= min(SHORT, LARGE_HOLE):
         return []
     gaps = gaps_in(mould, laid.covered)
     doubts = []

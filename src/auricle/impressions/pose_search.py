@@ -37,7 +37,7 @@ def likely_poses(skin: Skin, mould: Mould, count: int) -> list[list[Pose]]:
     _fill_nearest(((points - low) / CELL).astype(np.float32), nearest, np.full(shape, 1e9, np.float32))
     targets = np.column_stack([points - low, normals])
 
-    centre = mould.surface.vertices.mean(axis=0)
+    centre = mould.centre
     probes = np.column_stack([mould.surface.vertices - centre, mould.normals])[mould.order]
     found = []
     for hand in (1, -1):

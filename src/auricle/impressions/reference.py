@@ -17,7 +17,7 @@ from auricle.impressions.mould import Mould, mould_of
 from auricle.impressions.reference_ends import caps_of
 from auricle.impressions.reference_mesh import evened, surface_through
 from auricle.impressions.region import region_of, shares_reaching
-from auricle.impressions.settling import Laid, lay
+from auricle.impressions.settling import Laid, is_forced, lay, misfit
 from auricle.impressions.skin import Skin, skin_of
 from auricle.io.units import require_known_unit
 from auricle.kernels.triangles import Triangles
@@ -30,9 +30,9 @@ SEEDS, JUDGES = 4, 12  # the scans that may start the reference, and those that 
 ROUGH_SCANS = 40  # enough for the first rounds
 MARGIN = 1.0  # mm by which the region stays inside the cuts
 HELD_OUT = 24
-UNFIT = 2.5  # times the usual cost of bending
-CLOSE_COST = 0.12  # a fit that is good in itself, however alike the other scans are
-SHORTFALL = 0.25  # of the mould: a scan that covers so much less than is usual has no say in the region
+UNFIT = 2.0  # times the usual cost of bending
+SHORTFALL = 0.12  # of the mould: a stub that covers so much less than is usual has no say in the region
+MOST_STUBS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +76,8 @@ def build_reference(
     surface, centre, examples = _averaged(wide, whole, share, margin=MARGIN)
 
     # What is usual is measured on scans that the mould has not learnt from, as later ones will be.
-    held = _evenly(range(len(whole)), min(HELD_OUT, max(2, len(whole) // 3)))
-    mould = mould_of(surface, centre, np.delete(examples, held, axis=0) if len(held) < len(whole) else None)
+    held = _evenly(range(len(whole)), min(HELD_OUT, max(FEWEST_SCANS, len(whole) // 4)))
+    mould = mould_of(surface, centre, np.delete(examples, held, axis=0))
     rows = list(whole)
     trials = _lay_all("Trying the reference", [skins[rows[each]] for each in held], mould, batch).values()
 
@@ -95,12 +95,6 @@ def build_reference(
         float(np.median([laid.cost for laid in trials])),
         float(np.median([misfit(mould, laid) for laid in trials])),
     )
-
-
-def misfit(mould: Mould, laid: Laid) -> float:
-    """The root mean square distance in mm between the scan and the unbent mould, across its surface."""
-    across = np.einsum("nd,nd->n", laid.vertices - mould.surface.vertices, mould.normals)
-    return float(np.sqrt(np.average(across**2, weights=mould.areas)))
 
 
 def _sampled(path: Path, unit: str | None) -> _Sampled:
@@ -145,14 +139,17 @@ def _seed(skins: list[Skin], batch: Batch) -> Mould:
 
 
 def _lay_all(stage: str, skins: list[Skin], mould: Mould, batch: Batch) -> dict[int, Laid]:
-    """By row, the mould on those of the scans that it fits about as well as is usual."""
+    """By row, the mould on those of the scans that are neither something else nor far too short."""
     laid = _successes(batch.map(stage, lay, [(skin, mould) for skin in skins]), "the scans could not be matched")
-    cost, coverage = np.median([(each.cost, each.covered.mean()) for each in laid.values()], axis=0)
-    return {
-        row: each
-        for row, each in laid.items()
-        if each.cost <= max(UNFIT * cost, CLOSE_COST) and each.covered.mean() >= coverage - SHORTFALL
-    }
+    usual = np.median([each.cost for each in laid.values()])
+    laid = {row: each for row, each in laid.items() if each.cost <= UNFIT * usual or not is_forced(mould, each)}
+
+    coverages = np.array([np.average(each.covered, weights=mould.areas) for each in laid.values()])
+    shortfalls = np.median(coverages) - coverages
+    stubs = shortfalls > max(SHORTFALL, 4.5 * np.median(np.abs(shortfalls)))  # three standard deviations
+    if stubs.mean() > MOST_STUBS:  # so many are no accident, but how this archive is cut
+        stubs = shortfalls > 3 * SHORTFALL
+    return {row: each for (row, each), stub in zip(laid.items(), stubs, strict=True) if not stub}
 
 
 def _successes(outcomes: Sequence[Item | Failure], fault: str) -> dict[int, Item]:

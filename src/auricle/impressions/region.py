@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 from auricle.core import Floats, InputError, Ints, Surface
 from auricle.impressions.mould import Mould
 from auricle.mesh.parts import component_labels
-from auricle.mesh.topology import boundary_edges, face_neighbours
+from auricle.mesh.topology import face_neighbours
 
 SPECK = 20.0  # mm². A smaller island of dropped vertices is chance, and no opening.
 RIM_SWEEPS = 6
@@ -26,8 +26,7 @@ class Gaps(NamedTuple):
 
 def gaps_in(mould: Mould, covered: np.ndarray) -> Gaps:
     labels = component_labels(len(covered), mould.edges[~covered[mould.edges].any(axis=1)])
-    rims = component_labels(len(covered), boundary_edges(mould.surface.faces))
-    shares = np.bincount(labels, (mould.on_rim & ~covered) / np.bincount(rims)[rims])
+    shares = np.bincount(labels, mould.rim_shares * ~covered)
     return Gaps(labels, np.bincount(labels, mould.areas * ~covered), shares > 0, shares > 0.5)
 
 

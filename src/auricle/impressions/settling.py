@@ -17,6 +17,7 @@ LEAST_COSINE = 0.6
 ASIDE = 1.1  # times the spacing of the skin's points: a vertex that is farther along from any has no scan below it
 FILLING_SWEEPS = 8
 CLOSE_CALL = 1.25  # the ratio of two hands' coarse costs, below which both are finished
+FORCED_COST, FORCED_STRETCH, LEAST_EXPLAINED = 0.2, 1.9, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,21 @@ def settle(skin: Skin, mould: Mould, bent: Bent, other_cost: float = np.inf) -> 
     turn = best_transform(vertices, mould.surface.vertices, mould.areas * np.where(covered, 1, 0.01), "rigid")
     pose = turn @ bent.pose
     return Laid(pose, turn.apply(vertices), covered, float(explained), bent.cost, other_cost, pose.apply(skin.centre))
+
+
+def misfit(mould: Mould, laid: Laid) -> float:
+    """The root mean square distance in mm between the scan and the unbent mould, across its surface."""
+    across = np.einsum("nd,nd->n", laid.vertices - mould.surface.vertices, mould.normals)
+    return float(np.sqrt(np.average(across**2, weights=mould.areas)))
+
+
+def is_forced(mould: Mould, laid: Laid) -> bool:
+    """A mould can be forced onto an egg, but only at a high cost, and by stretching unevenly or missing most of it."""
+    if laid.cost < FORCED_COST:
+        return False
+    before, after = (np.subtract(*each[mould.edges.T]) for each in (mould.surface.vertices, laid.vertices))
+    least, most = np.percentile(np.linalg.norm(after, axis=1) / np.linalg.norm(before, axis=1), [3, 97])
+    return bool(most > FORCED_STRETCH * least or laid.explained < LEAST_EXPLAINED)
 
 
 def _drops(own: Floats, others: Floats, aside: float) -> tuple[Floats, np.ndarray]:

@@ -64,7 +64,7 @@ def tidied(surface: Surface) -> Cleaned:
     remark(degenerate.sum(), "degenerate face dropped", "degenerate faces dropped")
     surface = _without(surface, degenerate)
 
-    duplicate = first_equal(np.sort(surface.faces, axis=1)) != np.arange(len(surface.faces))
+    duplicate = first_equal(_ascending(surface.faces)) != np.arange(len(surface.faces))
     remark(duplicate.sum(), "duplicate face dropped", "duplicate faces dropped")
     surface = _without(surface, duplicate)
 
@@ -94,8 +94,15 @@ def first_equal(rows: Floats | Ints) -> Ints:
         hashes = (hashes ^ column ^ (column >> 32)) * np.uint64(0x9E3779B97F4A7C15)
     if np.diff(np.sort(hashes)).all():
         return np.arange(len(rows))
-    _, first, group = np.unique(bits.view("V24").ravel(), return_index=True, return_inverse=True)
+    _, first, group = np.unique(np.ascontiguousarray(bits).view("V24").ravel(), return_index=True, return_inverse=True)
     return first[group]
+
+
+def _ascending(faces: Ints) -> Ints:
+    """Each face's corners in order; several times quicker than sorting so many short rows."""
+    a, b, c = faces.T
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    return np.stack([low, a + b + c - low - high, high]).T
 
 
 def _degenerate(surface: Surface) -> NDArray[np.bool_]:

@@ -1,7 +1,7 @@
 """The connected pieces of a surface, and how large a surface is."""
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from auricle.core import Floats, Ints, Surface
@@ -16,7 +16,11 @@ def component_labels(node_count: int, links: Ints) -> Ints:
 
 def part_labels(faces: Ints) -> Ints:
     """For each face, the number of its part, from 0. Faces that share a vertex are in one part."""
-    labels = component_labels(faces.max() + 1, faces[:, [0, 1, 0, 2]].reshape(-1, 2))[faces[:, 0]]
+    # A node for each vertex, then one for each face: the faces are this graph's rows already, and need no sorting.
+    count = int(faces.max()) + 1
+    starts = np.concatenate([np.zeros(count, np.int32), np.arange(0, faces.size + 1, 3, dtype=np.int32)])
+    graph = csr_array((np.ones(faces.size), faces.astype(np.int32).ravel(), starts), shape=(count + len(faces),) * 2)
+    labels = connected_components(graph, directed=False)[1][count:]
     return np.cumsum(np.bincount(labels) > 0)[labels] - 1
 
 
