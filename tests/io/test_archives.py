@@ -96,6 +96,20 @@ def test_a_lost_entry_is_not_taken_for_none():
         from_arrays(Record, arrays)
 
 
+def test_a_tuple_of_records_keeps_its_order_and_a_lost_item_is_noticed():
+    @dataclass
+    class Book:
+        pages: tuple[Notes, ...]
+
+    book = Book((Notes(), *(Notes(str(number)) for number in range(1, 12))))
+    arrays = dict(sorted(to_arrays(book).items()))
+    assert from_arrays(Book, arrays) == book
+    assert from_arrays(Book, to_arrays(Book(()))) == Book(())
+    assert arrays.pop("pages.3/text") == "3"
+    with pytest.raises(InputError, match="text is missing"):
+        from_arrays(Book, arrays)
+
+
 def test_what_would_not_come_back_is_refused():
     @dataclass
     class Table:

@@ -3,10 +3,10 @@
 from collections.abc import Sized
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from auricle.core import Floats, InputError, Ints, Surface
-from auricle.io.archives import Arrays, from_arrays, read_arrays, to_arrays, write_arrays
+from auricle.io.archives import from_versioned, read_arrays, versioned, write_arrays
 from auricle.model.statistics import Cluster, Clustering
 
 SUMMARY_FILE = "survey.npz"
@@ -153,61 +153,14 @@ class SurveySummary:
             raise InputError("its sizes lack their rule")
 
     def save(self, path: str | Path) -> None:
-        arrays = to_arrays(_Header(self.counts, self.basis, self.sample, self.profile, self.sizing, self.notes))
-        for name in _LISTS:
-            for number, item in enumerate(getattr(self, name)):
-                arrays |= {f"{name}.{number}/{key}": array for key, array in to_arrays(item).items()}
-        write_arrays(path, arrays | to_arrays(_Format(FORMAT_VERSION)))
+        write_arrays(path, versioned(self, FORMAT_VERSION))
 
 
 def read_summary(folder: str | Path) -> SurveySummary:
     path = Path(folder) / SUMMARY_FILE
-    arrays = read_arrays(path)
-    try:
-        if (version := from_arrays(_Format, arrays).format_version) != FORMAT_VERSION:
-            raise InputError(f"it has format version {version}, and this auricle reads {FORMAT_VERSION}")
-        values: dict[str, Any] = vars(from_arrays(_Header, arrays)) | {name: _listed(name, arrays) for name in _LISTS}
-        return SurveySummary(**values)
-    except InputError as error:
-        raise InputError(f"{path} cannot be used: {error}") from None
-
-
-def _listed(name: str, arrays: Arrays) -> tuple[Any, ...]:
-    items: dict[str, Arrays] = {}
-    for entry, array in arrays.items():
-        item, _, key = entry.partition("/")
-        if item.startswith(f"{name}."):
-            items.setdefault(item, {})[key] = array
-    return tuple(from_arrays(_LISTS[name], item) for item in items.values())
+    return from_versioned(SurveySummary, read_arrays(path), FORMAT_VERSION, path)
 
 
 def _require_at_most(most: int, entries: Sized, what: str) -> None:
     if len(entries) > most:
         raise InputError(f"a summary holds at most {most:,} {what}, not {len(entries):,}")
-
-
-@dataclass(frozen=True)
-class _Format:
-    format_version: int
-
-
-@dataclass(frozen=True)
-class _Header:
-    """What the file holds beside the lists."""
-
-    counts: Counts
-    basis: Basis
-    sample: Sample
-    profile: Profile | None
-    sizing: SizingRule | None
-    notes: tuple[str, ...]
-
-
-_LISTS: dict[str, type] = {
-    "reasons": Reason,
-    "clusters": Cluster,
-    "measures": Measure,
-    "sizes": SizeSet,
-    "doubtful": ShownScan,
-    "outliers": ShownScan,
-}

@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from io import BytesIO
 from pathlib import Path
 from types import NoneType, UnionType
@@ -23,10 +23,16 @@ NONE = "None"
 DTYPE_KINDS = {float: "f", int: "iu", bool: "b", str: "U"}
 
 
+@dataclass(frozen=True)
+class _Format:
+    format_version: int
+
+
 def to_arrays(value: Any) -> Arrays:
     """A dataclass's fields under dotted names, such as "template.vertices".
 
     A field may be an array, a float, int, bool, str, Literal of str, tuple[str, ...] or dataclass, each `| None`.
+    It may also be a tuple of dataclasses, stored as "clusters.0/members" and so on. An empty one has no entry.
     """
     return _flatten(value, type(value), "")
 
@@ -34,6 +40,21 @@ def to_arrays(value: Any) -> Arrays:
 def from_arrays(cls: type[Record], arrays: Mapping[str, NDArray[Any]]) -> Record:
     """Undo `to_arrays`, through the constructors. Other entries are ignored; a missing or odd one is an InputError."""
     return _rebuild(cls, arrays, "")
+
+
+def versioned(value: Any, version: int) -> Arrays:
+    """`to_arrays`, with the version of the file's format."""
+    return to_arrays(_Format(version)) | to_arrays(value)
+
+
+def from_versioned(cls: type[Record], arrays: Arrays, version: int, path: str | Path) -> Record:
+    """Undo `versioned`, for the arrays of the file at `path`, which any InputError names."""
+    try:
+        if (found := from_arrays(_Format, arrays).format_version) != version:
+            raise InputError(f"it has format version {found}, and this auricle reads {version}")
+        return from_arrays(cls, arrays)
+    except InputError as error:
+        raise InputError(f"{path} cannot be used: {error}") from None
 
 
 def write_arrays(path: str | Path, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -69,6 +90,9 @@ def _flatten(value: Any, hint: Any, name: str) -> Arrays:
         for field, field_hint in _field_hints(hint).items():
             arrays |= _flatten(getattr(value, field), field_hint, _join(name, field))
         return arrays
+    if _listed_class(hint):
+        items = (to_arrays(item).items() for item in value)
+        return {f"{name}.{number}/{key}": array for number, item in enumerate(items) for key, array in item}
     if _is_array(hint):
         return {name: np.array(value, order="C")}
     if hint == tuple[str, ...] or get_origin(hint) is Literal:
@@ -88,6 +112,8 @@ def _rebuild(hint: Any, arrays: Mapping[str, NDArray[Any]], name: str) -> Any:
             return hint(**values)
         except ValueError as error:
             raise InputError(f"{name or hint.__name__} is not valid: {error}") from error
+    if cls := _listed_class(hint):
+        return tuple(_rebuild(cls, item, "") for item in _items(arrays, name))
     if name not in arrays:
         raise InputError(f"{name} is missing")
     array = arrays[name]
@@ -100,6 +126,22 @@ def _rebuild(hint: Any, arrays: Mapping[str, NDArray[Any]], name: str) -> Any:
     if array.ndim == 0 and array.dtype.kind in DTYPE_KINDS.get(hint, ""):
         return array.item()
     raise InputError(f"{name} should be {hint.__name__ if hint in DTYPE_KINDS else hint}, not {array!r}")
+
+
+def _listed_class(hint: Any) -> Any:
+    """X for `tuple[X, ...]`, if it is a dataclass; otherwise None."""
+    inner = get_args(hint)
+    return inner[0] if get_origin(hint) is tuple and inner[1:] == (...,) and is_dataclass(inner[0]) else None
+
+
+def _items(arrays: Mapping[str, NDArray[Any]], name: str) -> list[Arrays]:
+    """The entries of each item of a tuple. One that is lost before the last is left empty."""
+    items: dict[str, Arrays] = {}
+    for entry in arrays:
+        if entry.startswith(f"{name}."):
+            number, _, key = entry.removeprefix(f"{name}.").partition("/")
+            items.setdefault(number, {})[key] = arrays[entry]
+    return [items.get(str(number), {}) for number in range(len(items))]
 
 
 def _field_hints(cls: Any) -> dict[str, Any]:

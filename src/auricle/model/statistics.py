@@ -1,15 +1,14 @@
 """The clusters, tests and maps of differences of one population, and the file that holds them."""
 
 from dataclasses import dataclass, field
-from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from auricle.core import Floats, InputError, Ints
-from auricle.io.archives import NONE, Arrays, from_arrays, read_arrays, to_arrays, write_arrays
+from auricle.core import Floats, Ints
+from auricle.io.archives import NONE, Arrays, from_versioned, read_arrays, versioned, write_arrays
 from auricle.stats.pca import Pca
 
 STATISTICS_FILE = "statistics.npz"
@@ -124,11 +123,7 @@ class Statistics:
         return KDTree(self.points).query(places)[1]
 
     def save(self, path: str | Path) -> None:
-        arrays = to_arrays(_Header(FORMAT_VERSION, self.ids, self.points, self.clustering, self.notes))
-        for name in _LISTS:
-            for number, item in enumerate(getattr(self, name)):
-                arrays |= {f"{name}.{number}/{key}": array for key, array in to_arrays(item).items()}
-        write_arrays(path, arrays)
+        write_arrays(path, versioned(self, FORMAT_VERSION))
 
 
 def read_statistics(folder: str | Path) -> Statistics | None:
@@ -136,40 +131,11 @@ def read_statistics(folder: str | Path) -> Statistics | None:
     path = Path(folder) / STATISTICS_FILE
     if not path.is_file():
         return None
-    arrays = read_arrays(path)
-    items: dict[str, Arrays] = {}
-    for name, array in arrays.items():
-        item, _, key = name.rpartition("/")
-        items.setdefault(item, {})[key] = array
-
-    def listed(name: str) -> tuple[Any, ...]:
-        stored = takewhile(items.__contains__, (f"{name}.{number}" for number in count()))
-        return tuple(from_arrays(_LISTS[name], _or_none(items[item], "stability")) for item in stored)
-
-    try:
-        header = from_arrays(_Header, _or_none(arrays, "clustering.stability", "clustering.stabilities"))
-        if header.format_version != FORMAT_VERSION:
-            raise InputError(f"it has format version {header.format_version}, and this auricle reads {FORMAT_VERSION}")
-        lists = {name: listed(name) for name in _LISTS}
-    except InputError as error:
-        raise InputError(f"{path} cannot be used: {error}") from None
-    return Statistics(ids=header.ids, points=header.points, clustering=header.clustering, notes=header.notes, **lists)
+    return from_versioned(Statistics, _with_stabilities(read_arrays(path)), FORMAT_VERSION, path)
 
 
-def _or_none(arrays: Arrays, *names: str) -> Arrays:
-    """With None for those of these entries that an older file lacks."""
+def _with_stabilities(arrays: Arrays) -> Arrays:
+    """With None for those that an older file lacks."""
+    clusters = {name.partition("/")[0] for name in arrays if name.startswith("clusters.")}
+    names = "clustering.stability", "clustering.stabilities", *(f"{cluster}/stability" for cluster in clusters)
     return arrays | {f"{name}.{NONE}": np.array(True) for name in names if name not in arrays}
-
-
-@dataclass(frozen=True)
-class _Header:
-    """What the file holds beside the lists."""
-
-    format_version: int
-    ids: tuple[str, ...]
-    points: Floats
-    clustering: Clustering | None
-    notes: tuple[str, ...]
-
-
-_LISTS: dict[str, type] = {"clusters": Cluster, "tests": Finding, "maps": DifferenceMap}
