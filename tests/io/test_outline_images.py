@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from matplotlib.path import Path
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 from plane_shapes import bean, gap, lobed
 from scipy import ndimage
 
@@ -31,6 +31,10 @@ def drawn_on(method, *arguments, image=None, **options):
     return image
 
 
+def with_margin(image, colour, width=40):
+    return ImageOps.expand(image, width, colour)
+
+
 def noisy():
     return Image.fromarray(np.random.default_rng(0).normal(np.where(MASK, 60, 200), 12).clip(0, 255).astype(np.uint8))
 
@@ -58,12 +62,18 @@ def reading(tmp_path, image, name="shape.png", **options):
         ("png", drawn_on("ellipse", (70, 50, 90, 70), fill=255)),  # a hole
         ("png", drawn_on("rectangle", (0, 0, 3, 3), fill=0)),  # a speck in the corner
         ("png", painted(0, 255, MASK & ~ndimage.binary_erosion(MASK))),  # a line drawing
+        ("png", drawn_on("rectangle", (4, 112, 34, 115), fill=0, image=painted(215, 255))),  # paler than a scale bar
     ],
 )
 def test_a_silhouette_is_traced_within_a_pixel_and_keeps_its_hand(tmp_path, suffix, image):
     found = reading(tmp_path, image, f"shape.{suffix}")
     assert not found.fault and not found.doubts
     assert gap(found.outline, TRUTH) < 0.6
+
+
+def test_a_pale_sheet_under_a_shape_is_not_taken_for_it(tmp_path):
+    found = reading(tmp_path, with_margin(painted(0, 225), 255))
+    assert gap(found.outline, Outline(TRUTH.points + 40)) < 0.6
 
 
 def test_the_staircase_does_not_lengthen_a_circle(tmp_path):
@@ -111,6 +121,10 @@ def test_what_may_have_been_lost_is_a_doubt(tmp_path, image, doubt):
         (drawn_on("rectangle", (8, 5, WIDTH - 8, HEIGHT - 5), outline=0), "frame"),
         (drawn_on("arc", (20, 10, 130, 110), 0, 340, fill=0, width=2, image=painted(255, 255)), "does not close"),
         (painted([0, 0, 0, 255], [255, 255, 255, 255]).crop((-9, -9, WIDTH + 9, HEIGHT + 9)), "frame"),
+        (with_margin(with_margin(painted(0, 255).resize((1280, 960)), 0, 1), 255, 99), "frame"),  # a plot's axes
+        (with_margin(painted(0, 255), 0).rotate(9), "sheet"),  # on a dark table
+        (painted(0, 255).rotate(20, expand=True), "sheet"),
+        (painted([0, 0, 0, 255], [255, 255, 255, 255]).resize((480, 360)).rotate(20, expand=True), "frame"),
         (drawn_on("rectangle", (100, 20, 150, 100), fill=170), "third tone"),
     ],
 )

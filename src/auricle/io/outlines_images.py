@@ -27,13 +27,15 @@ RIVAL, SPECK, THIRD_TONE = 0.25, 0.05, 0.03
 SMOOTHING = 1.5  # in steps along the outline, of about a pixel
 FAINT, BLUR = 0.25, 2  # ink that is no longer background, and the pixels over which an edge may have it
 FRAME_FILL = 0.9  # of its box: a rectangle, even with tick marks
+SHEET, ON_SHEET = 0.5, 0.01  # of a rectangle: more than a drawn line covers, and the least that a shape on it does
+PALEST, TWO_TONES = 0.04, 0.85  # the least ink of a paler shape, and the share of the variance that two tones explain
 THINNEST, LINE_WIDTH = 0.15, 8  # a line fills less of its box than this, and is fewer pixels wide
 
 
 def image_tracing(path: Path) -> Tracing:
     """In pixels from the bottom left corner, with y up, so that the shape keeps the hand that it is seen with."""
     tones, pixel = _tones(path)
-    ink = _ink(tones)
+    ink = _with_paler_shape(_ink(tones))
     shape, doubts = _main_shape(ink)
     # The tones place the edge within a pixel, but only the shape's own pixels may lie above the level.
     # A little more ink keeps pixels that meet at a corner joined, as they are in `_pieces`.
@@ -67,8 +69,7 @@ def _tones(path: Path) -> tuple[Floats, int]:
         return values, pixel
     opaque = values[..., 3] >= values[..., 3].max() / 2
     if opaque.mean() < 1 - SEE_THROUGH:
-        is_card = opaque.sum() > (1 - SEE_THROUGH) * opaque.any(axis=0).sum() * opaque.any(axis=1).sum()
-        if is_card and values[opaque, :3].std(axis=0).max() > PLAIN_COLOUR:
+        if _box_fill(opaque) > 1 - SEE_THROUGH and values[opaque, :3].std(axis=0).max() > PLAIN_COLOUR:
             raise InputError("there is a transparent frame around the picture; crop it off")
         return values[..., 3], pixel
     colours = values[..., :3].reshape(-1, 3)
@@ -80,12 +81,35 @@ def _ink(tones: Floats) -> Floats:
     """The tones, scaled so that the background is 0 and the shape is 1."""
     if tones.min() == tones.max():
         raise InputError("it is all of one colour")
-    level = (tones.min() + tones.max()) / 2
-    for _ in range(8):  # Ridler and Calvard's threshold
-        level = (tones.mean(where=tones <= level, dtype=float) + tones.mean(where=tones > level, dtype=float)) / 2
+    level = _threshold(tones, (tones.min() + tones.max()) / 2)
     low, high = np.median(tones[tones <= level]), np.median(tones[tones > level])
     ink = (tones - low) / (high - low)
     return ink if _is_shape(ink > 0.5) else 1 - ink
+
+
+def _threshold(tones: Floats, level: float) -> float:
+    """Ridler and Calvard's, from this first guess."""
+    for _ in range(8):
+        level = (tones.mean(where=tones <= level, dtype=float) + tones.mean(where=tones > level, dtype=float)) / 2
+    return float(level)
+
+
+def _with_paler_shape(ink: Floats) -> Floats:
+    """Beside a black scale bar or label, a pale specimen passes for background. Scaled to its tone, both are ink."""
+    inked = ink > 0.5
+    rest = ink[_shrunk(~inked, BLUR)]
+    if not rest.size or np.ptp(rest) < PALEST:
+        return ink
+    level = _threshold(rest, rest.mean(dtype=float))
+    paper, pale = rest[rest <= level], rest[rest > level]
+    contrast = pale.mean() - paper.mean()
+    if contrast < PALEST or paper.size * pale.size * contrast**2 < TWO_TONES * rest.size**2 * rest.var():
+        return ink
+    piece = _pieces(ink > level)[0] == 1
+    # A small one is a smudge. One that holds the ink or runs off the image is a sheet, a dish or a table.
+    if piece.sum() < inked.sum() or (piece & inked).any() or any(side.any() for side in _sides(piece)):
+        return ink
+    return (ink - np.median(paper)) / (np.median(pale) - np.median(paper))
 
 
 def _is_shape(mask: Mask) -> bool:
@@ -115,8 +139,8 @@ def _main_shape(ink: Floats) -> tuple[Mask, tuple[str, ...]]:
     if next_area > RIVAL * area:
         raise InputError("it shows more than one shape; save each in a file of its own")
     (box,) = ndimage.find_objects(shape.view(np.uint8))
-    if area > FRAME_FILL * shape[box].size and _is_frame(mask & shape, shape):
-        raise InputError("there is a frame around the shape; crop it off")
+    if _box_fill(shape) > FRAME_FILL and _is_frame(mask & shape, shape):
+        raise InputError("there is a frame, or the edge of a sheet, around the shape; crop it off")
     if area < THINNEST * shape[box].size and area < LINE_WIDTH * _edge_length(shape) / 2:
         raise InputError("it shows a line that does not close; close it, or fill the shape")
     faint = _pieces(ink > FAINT)[0]
@@ -131,9 +155,20 @@ def _main_shape(ink: Floats) -> tuple[Mask, tuple[str, ...]]:
 
 
 def _is_frame(own: Mask, rectangle: Mask) -> bool:
-    """Whether a rectangle has a shape of its own within it, or a hole while it takes up nearly all the image."""
-    nested = _pieces(own)[1][1:2].sum() > SPECK * own.sum()
-    return bool(nested or (rectangle.mean() > FRAME_FILL and own.sum() < (1 - SPECK) * rectangle.sum()))
+    """Whether a rectangle has a shape of its own within it; or a hole, while it is a sheet or nearly all the image."""
+    labels, areas = _pieces(own)
+    outer = labels.flat[rectangle.argmax()] - 1
+    hole = 1 - own.sum() / rectangle.sum()
+    nested = np.delete(areas, outer).max(initial=0) > SPECK * areas[outer]
+    return bool(nested or ON_SHEET < hole < SHEET or (rectangle.mean() > FRAME_FILL and hole > SPECK))
+
+
+def _box_fill(mask: Mask) -> float:
+    """The share that it fills of the tightest box at any angle."""
+    rows = np.flatnonzero(mask.any(axis=1))
+    ends = np.concatenate([mask[rows].argmax(axis=1), mask.shape[1] - 1 - mask[rows, ::-1].argmax(axis=1)])
+    turned = np.outer(ends + 1j * np.tile(rows, 2), np.exp(1j * np.radians(np.arange(0, 90, 0.25))))
+    return float(mask.sum() / ((np.ptp(turned.real, axis=0) + 1) * (np.ptp(turned.imag, axis=0) + 1)).min())
 
 
 def _pieces(mask: Mask) -> tuple[Ints, Ints]:
