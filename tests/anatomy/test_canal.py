@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -120,6 +121,13 @@ def test_made_up_impressions_match_their_truth():
         assert np.linalg.norm(canal.bend_points - truth.bend_points, axis=1)[seen].max() < 1
 
 
+def test_a_pointed_corner_of_a_closed_concha_is_not_taken_for_the_canal():
+    made_up = draw_impression(87, seed=1, faults=False)
+    assert made_up.closed
+    entrance = made_up.transform.apply(made_up.canal.centreline[0])
+    assert np.linalg.norm(measure_canal(made_up.surface).centreline[0] - entrance) < 2.5
+
+
 def test_tubes_with_the_areas_of_real_canals(data, whole):
     table = np.loadtxt(data / "canal_area_functions.csv", delimiter=",", skiprows=1)
     for subject in (1, 2, 4, 5, 6, 7, 8, 9, 10):  # the third has a ledge at 3 mm, which is taken for its entrance
@@ -160,3 +168,10 @@ def test_real_pinnae_are_refused_though_their_rims_are_rolled(data):
     for path in paths:
         with pytest.raises(InputError, match="no tube"):
             measure_canal(read_surface(path))
+
+
+def test_real_conchae_are_refused(data):
+    for head, microphone in json.loads((data / "heads" / "microphones.json").read_text()).items():
+        ear = read_surface(data / "ears" / f"{head.split('_')[0]}_{microphone['ear'][0].upper()}.ply")
+        with pytest.raises(InputError, match="no tube"):
+            measure_canal(ear.subset(np.linalg.norm(ear.face_centres - microphone["point_mm"], axis=1) < 16))

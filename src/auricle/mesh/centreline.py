@@ -156,7 +156,9 @@ def _traced(wall: Floats, start: Slice) -> _Stretch | None:
     length = float(np.ptp(np.interp(rows, np.arange(len(slices)), places)))
     radii = np.array([section.radius for section in proper])
     barrel = closes and radii[[0, -1]].max() < BARREL_ENDS * radii.max()
-    return _Stretch(slices, rows, length, radii.mean(), length * _merits(proper).mean(), barrel)
+    # Length counts in radii, or the pointed corner of a closed shape would win by its narrowness.
+    merit = length / radii.mean() * np.mean(_merits(proper) * radii**2)
+    return _Stretch(slices, rows, length, radii.mean(), merit, barrel)
 
 
 def _core(slices: list[Slice]) -> int:

@@ -71,7 +71,7 @@ def _before_cap(places: Floats, radii: Floats, flares: Floats, misfits: Floats, 
     """How many slices come before those that a flat or rounded cap has narrowed or roughened."""
     near = np.flatnonzero(places[-1] - places <= CAP_REACH * radii)[0]
     before = slice(max(near - 2, 0), near + 2)
-    narrowing = min(np.median(flares[before]), 0) - flares
+    narrowing = min(float(np.median(flares[before])), 0) - flares
     rough = (misfits > 2 * np.median(misfits[before]) + SUDDEN_MISFIT) | (
         clutter > np.median(clutter[before]) + CAP_CLUTTER
     )
