@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from auricle.anatomy.semilandmarks import points_along, points_over
     from auricle.core import AuricleError, InputError, Landmarks, Outline, Surface, Transform
     from auricle.correspondence.spline import ThinPlateSpline
+    from auricle.descriptors.tube import fourier_surface
     from auricle.io.landmarks import read_landmarks, write_landmark_table, write_landmarks
     from auricle.io.meshes import read_surface, write_surface
     from auricle.io.outlines import read_outlines
@@ -73,6 +74,7 @@ __all__ = [
     "estimate_missing",
     "extract",
     "fit",
+    "fourier_surface",
     "height_extremes",
     "hrtf",
     "icp",
@@ -120,6 +122,7 @@ _HOMES = {
     "anatomy.semilandmarks": ("points_along", "points_over"),
     "core": ("AuricleError", "InputError", "Landmarks", "Outline", "Surface", "Transform"),
     "correspondence.spline": ("ThinPlateSpline",),
+    "descriptors.tube": ("fourier_surface",),
     "io.landmarks": ("read_landmarks", "write_landmark_table", "write_landmarks"),
     "io.meshes": ("read_surface", "write_surface"),
     "io.outlines": ("read_outlines",),
