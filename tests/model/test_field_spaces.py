@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from solids import assert_solid
 
 from auricle.align.distribution import Placement
-from auricle.core import InputError, Outline
+from auricle.core import InputError, Outline, Surface
 from auricle.mesh.closing import closed
 from auricle.mesh.level_set import level_surface
 from auricle.mesh.places import nearest
@@ -85,6 +85,14 @@ def test_planted_families_of_open_meshes_are_found_and_their_modes_are_watertigh
     model = ShapeModel.of(space, vectors, Placement("rigid", False))
     for sd in -3, 3:
         assert assert_solid(model.mode(1, sd).surface) == pytest.approx(assert_solid(space.template), rel=0.5)
+
+
+@pytest.mark.parametrize("kind", [SolidSpace, BallSpace])
+def test_an_unused_vertex_far_away_changes_nothing(kind):
+    shape = round_shape(kind, 8)
+    stray = Surface(np.vstack([shape.vertices, [900, 0, 0]]), shape.faces)
+    vector = kind.around([shape], 4).encode(shape)
+    assert kind.around([stray], 4).encode(stray) == pytest.approx(vector, abs=1e-6)
 
 
 @pytest.mark.parametrize("kind", SPACES)

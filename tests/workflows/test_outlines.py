@@ -128,6 +128,8 @@ def test_surfaces_that_share_a_mesh_are_described_by_their_vertices():
     assert model.variances == pytest.approx([1]) and vectors.shape == (3, 18) and statistics.ids == ("1", "2", "3")
     with pytest.raises(InputError, match="share one mesh"):
         describe(shapes | {"other": Surface(corners, faces[::-1])}, "surface")
+    with pytest.raises(InputError, match="sheet: it is flat"):
+        describe(shapes | {"sheet": Surface(np.eye(3), [[0, 1, 2]])}, "solid", order=2)
     with pytest.raises(InputError, match="all outlines or all surfaces"):
         describe(shapes | {"flat": bean()}, "solid")
 

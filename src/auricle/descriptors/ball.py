@@ -17,7 +17,7 @@ from scipy.special import eval_jacobi, roots_sh_jacobi, sph_legendre_p_all
 
 from auricle.core import Complexes, Floats, InputError, Ints, Outline, Surface, read_only
 from auricle.descriptors.cubature import face_points
-from auricle.descriptors.expansion import ROOM, interpolation, outside, require_order
+from auricle.descriptors.expansion import ROOM, boundary_points, interpolation, outside, require_order
 from auricle.descriptors.spreading import spline_table, spread
 from auricle.descriptors.waves import to_complex, waves
 from auricle.mesh.closing import closed, cone_volumes
@@ -185,7 +185,7 @@ def _node_count(order: int) -> int:
 
 
 def _reach(shape: Surface, centre: Floats) -> float:
-    offsets = shape.vertices - centre
+    offsets = boundary_points(shape) - centre
     return float(np.einsum("nd,nd->n", offsets, offsets).max() ** 0.5)
 
 

@@ -33,6 +33,15 @@ def require_order(order: int, least: int, most: int, name: str) -> None:
         raise InputError(f"the order of {name} must be a whole number from {least} to {most}, not {order}")
 
 
+def boundary_points(shape: Outline | Surface) -> Floats:
+    """Without a mesh's unused vertices, which may lie anywhere."""
+    if isinstance(shape, Outline):
+        return shape.points
+    used = np.zeros(len(shape.vertices), bool)
+    used[shape.faces.ravel()] = True
+    return shape.vertices if used.all() else shape.vertices[used]
+
+
 def outside(region: str, reach: float) -> InputError:
     return InputError(
         f"it leaves the model's {region}, reaching {reach:.2f} times as far from the centre: "

@@ -9,7 +9,7 @@ from scipy.fft import next_fast_len
 
 from auricle.core import Complexes, Floats, InputError, Ints, Outline, Surface, read_only
 from auricle.descriptors.cubature import face_points, side_points
-from auricle.descriptors.expansion import ROOM, outside, require_order
+from auricle.descriptors.expansion import ROOM, boundary_points, outside, require_order
 from auricle.descriptors.spreading import spline_table, spread
 from auricle.descriptors.waves import to_complex, wave_integrals, waves
 from auricle.mesh.closing import closed
@@ -93,8 +93,7 @@ class Series:
 
 
 def _bounds(shape: Outline | Surface) -> Floats:
-    points = shape.points if isinstance(shape, Outline) else shape.vertices
-    return np.array([(column.min(), column.max()) for column in points.T]).T
+    return np.array([(column.min(), column.max()) for column in boundary_points(shape).T]).T
 
 
 def _along_each_axis(values: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:

@@ -11,7 +11,7 @@ from auricle.core import Floats, InputError, Landmarks, Outline, Surface
 from auricle.model.shape_model import REPRESENTATIONS, Representation, ShapeModel
 from auricle.model.statistics import Statistics
 from auricle.model.vertex_space import VertexSpace
-from auricle.workflows.statistics import analyse
+from auricle.workflows.statistics import SOLIDS, analyse
 
 # What users call each descriptor, and its name in REPRESENTATIONS.
 OF_OUTLINES = {"contour": "contour", "zernike": "disc", "solid": "area"}
@@ -43,7 +43,12 @@ def describe(
     if len(shapes) < 2:
         raise InputError(f"a model needs at least two shapes, and there are {len(shapes)}")
     aligned: list[Any] = list(shapes.values())
-    space = space_for(descriptor, aligned, order)
+    try:
+        space = space_for(descriptor, aligned, order)
+    except InputError:
+        if OF_SURFACES.get(descriptor) in SOLIDS:
+            _require_solids(shapes)
+        raise
     vectors = encode_each(space, shapes)
     model = ShapeModel.of(space, vectors, Placement("rigid", mirror=False))
     statistics = analyse(model, vectors, list(shapes), [""] * len(shapes), {}, None, clusters=clusters, seed=seed)
@@ -76,6 +81,18 @@ def encode_each(space: Representation[Any], shapes: Mapping[str, Any]) -> Floats
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
     return vectors
+
+
+def _require_solids(shapes: Mapping[str, Any]) -> None:
+    """A space is made around shapes without their names, and so cannot say which one encloses nothing."""
+    from auricle.mesh.closing import closed  # outlines do without it
+
+    for name, shape in shapes.items():
+        if isinstance(shape, Surface):
+            try:
+                closed(shape)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
 
 
 def _vertex_space(shapes: Sequence[Surface], order: int | None) -> VertexSpace:
