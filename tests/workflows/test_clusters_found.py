@@ -75,6 +75,21 @@ def test_a_solid_whose_walls_move_evenly_has_no_families(walls):
     assert not find_mixtures(Pca.of(fields, lambda rows: rows).scores(fields, lambda rows: rows)[:, :30], 10)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_solid_s_bent_curve_has_separate_clusters_only_where_it_has_gaps(seed):
+    def found(places):
+        fields = np.tanh(60 * (places[:, None] - np.linspace(0, 1, 120)))
+        return clustered(Pca.of(fields, lambda rows: rows).scores(fields, lambda rows: rows))
+
+    places = np.random.default_rng(seed).random(150)
+    assert not found(places).distinct
+    parted = found((places + np.floor(3 * places) / 5) / 1.4)
+    assert parted.distinct
+    assert (
+        len(set(zip(parted.labels, (3 * places).astype(int), strict=True))) == parted.labels.max()
+    )  # none spans a gap
+
+
 def test_one_persons_scans_are_no_remote_group():
     scores = families(500, (1,), 0)[0]
     scores[:8, 15] += 9

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from auricle.core import Floats
 
@@ -11,6 +12,8 @@ REACH = 1.9  # standard deviations from a centre: the two halves of a uniform cl
 DOUBT = 6  # over a cluster's size, is added: a few members can lie close together by chance
 WINDOW = 1 / 6  # of the line, to each side of a place where rows are counted
 DEEPEST, SURE = 0.75, 3  # a valley's count over a peak's, and their difference in standard errors
+DENSE = 0.5  # the step to a nearest neighbour, over a cluster's radius: it is more in a cloud of many dimensions
+JOINED = 0.45  # of the neighbourships that a cut through an even curve would part
 
 
 def lie_apart(clusters: Sequence[Floats], reach: float = REACH, doubt: float = 0) -> bool:
@@ -18,6 +21,14 @@ def lie_apart(clusters: Sequence[Floats], reach: float = REACH, doubt: float = 0
     return all(
         sum(along.std() * (reach + (DOUBT + doubt) / len(along)) for along in pair) < 1 for pair in _pairs(clusters)
     )
+
+
+def any_joined(clusters: Sequence[Floats]) -> bool:
+    """Whether two are pieces of one bent curve or sheet, whose ends curl away from the line through their centres.
+
+    The descriptors of solids bend any change of shape so. Who neighbours whom does not depend on the bend.
+    """
+    return any(_joined(first, second) for first, second in combinations(clusters, 2))
 
 
 def have_valleys(clusters: Sequence[Floats], doubt: float = 0) -> bool:
@@ -41,6 +52,16 @@ def _pairs(clusters: Sequence[Floats]) -> Iterator[tuple[Floats, Floats]]:
         line = second.mean(axis=0) - start
         line /= line @ line
         yield (first - start) @ line, (second - start) @ line
+
+
+def _joined(first: Floats, second: Floats) -> bool:
+    rows, count = np.concatenate([first, second]), min(len(first), len(second)) // 2
+    distances = cdist(rows, rows)
+    ordered = np.sort(distances, axis=1)
+    radius = np.sqrt(sum(len(each) * each.var(axis=0).sum() for each in (first, second)) / len(rows))
+    reaches = ordered[:, count]
+    mutual = distances[: len(first), len(first) :] <= np.minimum.outer(reaches[: len(first)], reaches[len(first) :])
+    return bool(np.median(ordered[:, 1]) < DENSE * radius and mutual.sum() > JOINED * count**2 / 8)
 
 
 def _count_at(place: float, pair: tuple[Floats, Floats]) -> int:

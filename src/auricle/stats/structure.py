@@ -16,7 +16,7 @@ from auricle.core import Floats, Ints
 from auricle.stats.kmeans import centres, fixed_order
 from auricle.stats.outliers import outlier_limit, to_company
 from auricle.stats.relabelling import People
-from auricle.stats.separation import lie_apart
+from auricle.stats.separation import any_joined, lie_apart
 
 LEAST_PEOPLE = 8
 LEAST_MEMBERS = 3  # fewer are outliers, not a cluster
@@ -72,10 +72,10 @@ def find_structure(
 
 
 def _count_if_apart(rows: Floats, labels: Ints) -> int:
-    """The number of clusters, or 1 if any two touch along the line through their centres."""
+    """The number of clusters, or 1 if any two touch, along the line through their centres or round a bend."""
     labels = vq(rows, centres(rows, labels))[0]  # Ward's tree cannot take back an early mistake
     clusters = [rows[labels == label] for label in np.flatnonzero(np.bincount(labels) >= LEAST_MEMBERS)]
-    return len(clusters) if lie_apart(clusters) else 1
+    return len(clusters) if lie_apart(clusters) and not any_joined(clusters) else 1
 
 
 def _without_strays(rows: Floats) -> Floats:
