@@ -52,6 +52,7 @@ def reading(tmp_path, image, name="shape.png", **options):
         ("png", painted(1, 0)),
         ("tif", painted(40_000, 900, dtype=np.uint16)),
         ("tif", painted(1, 0, dtype=np.float32)),
+        ("webp", painted(0, 255)),
         ("bmp", Image.fromarray(MASK)),
         ("png", painted([0, 0, 0, 255], [0, 0, 0, 0])),
         ("png", painted([0, 0, 0, 255], [255, 255, 255, 255])),

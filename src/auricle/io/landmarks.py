@@ -32,7 +32,7 @@ _SHARED_SUFFIXES: dict[str, tuple[ModuleType, ...]] = {
     ".pts": (idav,),
 }
 LANDMARK_SUFFIXES = (*_OWN_SUFFIXES, *_SHARED_SUFFIXES)
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".gif")
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp")
 CARRIED_TABLE = "landmarks.csv"
 LARGEST_FILE = 256_000_000
 _START = 1_000_000  # the bytes that tell what a file is
