@@ -10,13 +10,13 @@ from auricle.core import Transform
 from auricle.impressions.laying import both_hands
 from auricle.impressions.mould import Mould
 from auricle.impressions.pose_search import likely_poses
+from auricle.impressions.settling import CLOSE_CALL
 from auricle.impressions.skin import Skin, skin_of
 from auricle.synth.ears import typical_ear
 from auricle.synth.impressions import typical_impression
 
 SURE = 0.9  # the confidence below which a side is doubted
 SHARPNESS = 15.0  # the log odds of a hand, per unit of the logarithm of the other hand's cost over its own
-CLEAR_RATIO = 1.3  # of those costs, for built-in anatomy
 PINNA_RADIUS = 24.0  # mm from the entrance
 
 
@@ -38,7 +38,7 @@ def settle_hand(mould: Mould, labelled_left: Sequence[bool]) -> Hand:
     fits = both_hands(skin, mould)
     best, other = ((fit.pose @ skin.frame).inverse() for fit in fits)
     ratio = fits[1].cost / fits[0].cost
-    clear = ratio >= CLEAR_RATIO
+    clear = ratio >= CLOSE_CALL
     by_anatomy = f"{'clearly' if clear else 'only just'} (the other hand fits {ratio:.2f} times worse)"
 
     agreeing = sum(left != best.mirrors for left in labelled_left)

@@ -18,13 +18,13 @@ RIGID = 6
 MODES = 90
 # How any two ears differ: by an even strain, by bends, and by bumps along the normals. The last two are Gaussian
 # processes, each with a width and a standard deviation in mm.
-EVEN_STRAIN = 0.07
-BENDS = (14.0, 2.2)
-BUMPS = (4.0, 0.65)
+EVEN_STRAIN = 0.04
+BENDS = (14.0, 1.2)
+BUMPS = (4.0, 0.36)
 # Examples replace that belief but for a part, which leaves room for ears unlike any of them.
 LASTING, WORTH = 0.2, 4  # that part's least variance beside theirs, and how many examples the belief is worth
-FEWEST_EXAMPLES = 12  # fewer would only teach it their own mistakes
-FAINTEST = 0.03  # its least share of its own variance
+FEWEST_EXAMPLES = 12  # fewer tell how much ears differ, but their ways are mostly their own mistakes
+FAINTEST = 0.1  # its least share of its own variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +68,12 @@ class Mould:
         return self.on_rim / np.bincount(rims)[rims]
 
     @cached_property
+    def lengths(self) -> Floats:
+        return np.linalg.norm(np.subtract(*self.surface.vertices[self.edges.T]), axis=1)
+
+    @cached_property
     def graph(self) -> csr_array:
-        """The edges' lengths."""
-        tails, heads = self.edges.T
-        lengths = np.linalg.norm(self.surface.vertices[tails] - self.surface.vertices[heads], axis=1)
-        return csr_array((lengths, (tails, heads)))
+        return csr_array((self.lengths, tuple(self.edges.T)))
 
     @property
     def spacing(self) -> float:
@@ -96,10 +97,12 @@ def mould_of(surface: Surface, scan_centre: Floats, examples: Floats | None = No
         return fields - rigid @ np.linalg.solve(rigid.T @ rigid, rigid.T @ fields)  # the rest belongs to the pose
 
     fields = unmoved(_any_ear(surface, arms))
-    if examples is not None and len(examples) >= FEWEST_EXAMPLES:
+    if examples is not None:
         seen = unmoved((examples - vertices).reshape(len(examples), -1).T) / np.sqrt(len(examples))
-        part = (LASTING + WORTH / len(examples)) * np.vdot(seen, seen) / np.vdot(fields, fields)
-        fields = np.column_stack([seen, fields * np.sqrt(np.clip(part, FAINTEST, 1))])
+        part = min(LASTING + WORTH / len(examples), 1) * np.vdot(seen, seen) / np.vdot(fields, fields)
+        fields *= np.sqrt(np.clip(part, FAINTEST, 1))
+        if len(examples) >= FEWEST_EXAMPLES:
+            fields = np.column_stack([seen, fields])
     modes = fields @ np.linalg.eigh(fields.T @ fields).eigenvectors[:, : -MODES - 1 : -1]
     motions = np.column_stack([rigid, modes]).reshape(len(arms), 3, -1).astype(np.float32)
     return Mould(surface, motions, spread(vertices, 0.0)[0], scan_centre)

@@ -17,9 +17,8 @@ from auricle.kernels.triangles import Triangles
 from auricle.mesh.clean import clean
 from auricle.mesh.topology import boundary_edges
 
-LARGE_HOLE = 25.0  # mm²
-SHORT = 25.0  # mm²
-UNLIKE = 3.0  # times the usual cost of bending
+LARGE_GAP = 25.0  # mm²
+UNLIKE = 3.0  # times the usual cost of bending, or the usual gap
 CLOSE_COST = 0.12  # a fit that is good in itself, however alike the other scans are
 CROP_DISTANCE = 2.0  # mm from the laid reference
 
@@ -52,7 +51,7 @@ def place(impression: Impression, reference: Reference) -> Placed:
     if unlike and is_forced(mould, laid):
         raise InputError("it is not an ear impression like the others: their shape cannot be laid on it")
 
-    doubts = _gap_doubts(mould, laid)
+    doubts = _gap_doubts(mould, laid, max(LARGE_GAP, UNLIKE * reference.usual_gap))
     sureness = confidence(laid.cost, laid.other_cost)
     if unlike and not doubts:
         doubts.append(f"unlike the others: the reference fits it {strangeness:.1f} times worse than is usual")
@@ -76,17 +75,18 @@ def cropped(impression: Impression, placed: Placed, reference: Reference) -> Sur
     return clean(scan.subset(kept)).surface
 
 
-def _gap_doubts(mould: Mould, laid: Laid) -> list[str]:
-    if mould.areas[~laid.covered].sum() <= min(SHORT, LARGE_HOLE):
+def _gap_doubts(mould: Mould, laid: Laid, least: float) -> list[str]:
+    if mould.areas[~laid.covered].sum() <= least:
         return []
     gaps = gaps_in(mould, laid.covered)
-    doubts = []
-    for kind, least, words in (
-        (gaps.are_ends, SHORT, "too short"),
-        (gaps.at_rim & ~gaps.are_ends, SHORT, "too short on one side, or a large hole at its edge"),
-        (~gaps.at_rim, LARGE_HOLE, "a large hole"),
-    ):
-        if gaps.areas[kind].max(initial=0) > least:
-            area = gaps.areas[kind].sum()
-            doubts.append(f"{words}: it lacks {area:.0f} mm² ({area / mould.areas.sum():.0%}) of the region")
-    return doubts
+    kinds = {
+        "too short": gaps.are_ends,
+        "too short on one side, or a large hole at its edge": gaps.at_rim & ~gaps.are_ends,
+        "a large hole": ~gaps.at_rim,
+    }
+    areas = {words: gaps.areas[kind & (gaps.areas > least)].sum() for words, kind in kinds.items()}
+    return [
+        f"{words}: it lacks {area:.0f} mm² ({area / mould.areas.sum():.0%}) of the region"
+        for words, area in areas.items()
+        if area
+    ]

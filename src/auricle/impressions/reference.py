@@ -16,8 +16,8 @@ from auricle.impressions.laying import both_hands
 from auricle.impressions.mould import Mould, mould_of
 from auricle.impressions.reference_ends import caps_of
 from auricle.impressions.reference_mesh import evened, surface_through
-from auricle.impressions.region import region_of, shares_reaching
-from auricle.impressions.settling import Laid, is_forced, lay, misfit
+from auricle.impressions.region import gaps_in, region_of, shares_reaching, stunted
+from auricle.impressions.settling import Laid, is_forced, lay
 from auricle.impressions.skin import Skin, skin_of
 from auricle.io.units import require_known_unit
 from auricle.kernels.triangles import Triangles
@@ -31,15 +31,13 @@ ROUGH_SCANS = 40  # enough for the first rounds
 MARGIN = 1.0  # mm by which the region stays inside the cuts
 HELD_OUT = 24
 UNFIT = 2.0  # times the usual cost of bending
-SHORTFALL = 0.12  # of the mould: a stub that covers so much less than is usual has no say in the region
-MOST_STUBS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
     """The mean left shape of `sample_size` scans, in mm and in a head's frame, where `share` of them reach.
 
-    `usual_cost` and `usual_misfit` are the medians of that sample, by which later scans are judged.
+    Later scans are judged by the sample's median cost of bending, and its median largest gap in mm².
     """
 
     mould: Mould
@@ -47,7 +45,7 @@ class Reference:
     sample_size: int
     hand_statement: str
     usual_cost: float
-    usual_misfit: float
+    usual_gap: float
 
     @property
     def surface(self) -> Surface:
@@ -93,7 +91,7 @@ def build_reference(
         len(whole),
         statement,
         float(np.median([laid.cost for laid in trials])),
-        float(np.median([misfit(mould, laid) for laid in trials])),
+        float(np.median([gaps_in(mould, laid.covered).areas.max() for laid in trials])),
     )
 
 
@@ -139,16 +137,11 @@ def _seed(skins: list[Skin], batch: Batch) -> Mould:
 
 
 def _lay_all(stage: str, skins: list[Skin], mould: Mould, batch: Batch) -> dict[int, Laid]:
-    """By row, the mould on those of the scans that are neither something else nor far too short."""
+    """By row, the mould on those of the scans that are neither something else nor stunted."""
     laid = _successes(batch.map(stage, lay, [(skin, mould) for skin in skins]), "the scans could not be matched")
     usual = np.median([each.cost for each in laid.values()])
     laid = {row: each for row, each in laid.items() if each.cost <= UNFIT * usual or not is_forced(mould, each)}
-
-    coverages = np.array([np.average(each.covered, weights=mould.areas) for each in laid.values()])
-    shortfalls = np.median(coverages) - coverages
-    stubs = shortfalls > max(SHORTFALL, 4.5 * np.median(np.abs(shortfalls)))  # three standard deviations
-    if stubs.mean() > MOST_STUBS:  # so many are no accident, but how this archive is cut
-        stubs = shortfalls > 3 * SHORTFALL
+    stubs = stunted(mould, [each.covered for each in laid.values()])
     return {row: each for (row, each), stub in zip(laid.items(), stubs, strict=True) if not stub}
 
 

@@ -19,10 +19,12 @@ OUTER_DEPTH, FACING, CAP_FACING = 5.0, 0.9, 0.5
 
 def caps_of(mould: Mould) -> np.ndarray:
     """The vertices that close the canal's tip or the outer end. A shape with no canal has none."""
-    vertices, distances = mould.surface.vertices, dijkstra(mould.graph)
-    tip = (distances @ mould.areas).argmax()
-    from_tip = distances[tip] / 1.1  # paths along edges are a tenth too long
-    girth = mould.areas[(from_tip > BAND[0]) & (from_tip < BAND[1])].sum() / (BAND[1] - BAND[0])
+    vertices, distances = mould.surface.vertices, dijkstra(mould.graph) / 1.1  # paths along edges are a tenth too long
+    bands = (distances > BAND[0]) & (distances < BAND[1])
+    # The tip is remote from the rest, and the band around it is short and yet a whole ring.
+    girths = np.where(bands[:, mould.on_rim].any(axis=1), np.inf, bands @ mould.areas / (BAND[1] - BAND[0]))
+    tip = np.where(girths <= WIDEST_GIRTH, (distances @ mould.areas) / np.sqrt(girths + 1), 0).argmax()
+    from_tip, girth = distances[tip], girths[tip]
     caps = np.zeros(len(vertices), dtype=bool)
     if girth > WIDEST_GIRTH:
         return caps

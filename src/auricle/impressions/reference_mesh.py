@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.spatial import cKDTree
 
 from auricle.core import Floats, Surface
-from auricle.impressions.skin import Skin
+from auricle.impressions.skin import CELL, Skin
 from auricle.mesh.clean import tidied
 from auricle.mesh.level_set import level_surface
 from auricle.mesh.parts import part_labels
@@ -28,10 +28,11 @@ def surface_through(skin: Skin) -> Surface:
     weights = np.exp((distances[:, :1] ** 2 - distances**2) / (skin.spacing**2 + distances[:, :1] ** 2))
     depths = np.einsum("nkd,nkd->nk", skin.points[nearest] - nodes[:, None], normals[nearest])
     level = tidied(level_surface(np.average(depths, 1, weights).reshape(shape), low, SPACING, 0.0)).surface
-    near = tree.query(level.vertices)[0] < skin.spacing
+    reach = max(skin.spacing, 2 * skin.spacing - CELL)  # a sparse cloud has gaps by chance
+    near = tree.query(level.vertices)[0] < reach
     parts = part_labels(level.faces)
     level = level.subset(parts == np.bincount(parts, near[level.faces[:, 0]]).argmax())
-    return trimmed(level, tree.query(level.vertices)[0] < skin.spacing)
+    return trimmed(level, tree.query(level.vertices)[0] < reach)
 
 
 def evened(surface: Surface, count: int) -> Surface:

@@ -12,6 +12,7 @@ from auricle.mesh.parts import component_labels
 from auricle.mesh.topology import face_neighbours
 
 SPECK = 20.0  # mm². A smaller island of dropped vertices is chance, and no opening.
+ODD_DEPTHS = (7.0, 5.5)  # mm into a gap, at an end and elsewhere
 RIM_SWEEPS = 6
 
 
@@ -36,6 +37,20 @@ def shares_reaching(mould: Mould, covered: Sequence[np.ndarray]) -> Floats:
     cut = np.sum([each.at_rim[each.labels] for each in gaps], axis=0)
     open_there = np.sum([((each.areas > SPECK) & ~each.at_rim)[each.labels] for each in gaps], axis=0)
     return 1 - (cut + open_there * (open_there > 1)) / len(covered)
+
+
+def stunted(mould: Mould, covered: Sequence[np.ndarray]) -> np.ndarray:
+    """Which scans lack far more than the rest, at an end or elsewhere. In a small sample they would set the region."""
+    common = np.mean(covered, axis=0) > 0.5
+    depths = np.zeros((len(covered), 2))
+    for row, each in enumerate(covered):
+        gaps = gaps_in(mould, each)
+        at_end = gaps.are_ends[gaps.labels]
+        inward = dijkstra(mould.graph, indices=np.flatnonzero(each), min_only=True) if each.any() else np.inf
+        depths[row] = [np.where(common & kind, inward, 0).max() for kind in (at_end, ~at_end)]
+    odd = depths > np.maximum(ODD_DEPTHS, 2.5 * np.quantile(depths, 0.7, axis=0, method="lower"))
+    # If many are, it is no accident but how this archive is cut.
+    return odd[:, odd.sum(axis=0) <= max(3, len(covered) / 10)].any(axis=1)
 
 
 def region_of(surface: Surface, mould: Mould, wanted: np.ndarray, margin: float = 0.0) -> Surface:

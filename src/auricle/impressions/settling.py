@@ -8,6 +8,7 @@ from auricle.align.procrustes import best_transform
 from auricle.core import Floats, Transform
 from auricle.impressions.laying import FINE, Bent, bend, both_hands, nearest_alike
 from auricle.impressions.mould import Mould
+from auricle.impressions.region import gaps_in
 from auricle.impressions.skin import Skin
 from auricle.kernels.compiled import columns
 from auricle.mesh.measures import vertex_normals
@@ -15,6 +16,7 @@ from auricle.mesh.measures import vertex_normals
 FARTHEST = 2.0  # mm that a vertex may drop
 LEAST_COSINE = 0.6
 ASIDE = 1.1  # times the spacing of the skin's points: a vertex that is farther along from any has no scan below it
+CRUSHED, TURNED = 0.6, 0.75  # an edge's stretch beside the usual; the cosine of a normal's turn
 FILLING_SWEEPS = 8
 CLOSE_CALL = 1.25  # the ratio of two hands' coarse costs, below which both are finished
 FORCED_COST, FORCED_STRETCH, LEAST_EXPLAINED = 0.2, 1.9, 0.5
@@ -54,6 +56,7 @@ def settle(skin: Skin, mould: Mould, bent: Bent, other_cost: float = np.inf) -> 
     own = np.column_stack([vertices, normals])
     scan = np.column_stack([bent.pose.apply(skin.points), skin.normals @ bent.pose.linear.T])
     drops, covered = _drops(own, scan, ASIDE * skin.spacing)
+    covered &= ~_wrapped(mould, vertices, normals, covered)
     if not covered.all():
         for _ in range(FILLING_SWEEPS):
             drops = np.where(covered, drops, mould.around(drops))
@@ -75,9 +78,26 @@ def is_forced(mould: Mould, laid: Laid) -> bool:
     """A mould can be forced onto an egg, but only at a high cost, and by stretching unevenly or missing most of it."""
     if laid.cost < FORCED_COST:
         return False
-    before, after = (np.subtract(*each[mould.edges.T]) for each in (mould.surface.vertices, laid.vertices))
-    least, most = np.percentile(np.linalg.norm(after, axis=1) / np.linalg.norm(before, axis=1), [3, 97])
+    least, most = np.percentile(_stretches(mould, laid.vertices), [3, 97])
     return bool(most > FORCED_STRETCH * least or laid.explained < LEAST_EXPLAINED)
+
+
+def _stretches(mould: Mould, vertices: Floats) -> Floats:
+    """Each edge's length, over its length in the mould."""
+    edges = np.subtract(*vertices.take(mould.edges.T, axis=0))
+    return np.sqrt(np.einsum("nd,nd->n", edges, edges)) / mould.lengths
+
+
+def _wrapped(mould: Mould, vertices: Floats, normals: Floats, covered: np.ndarray) -> np.ndarray:
+    """An end that found the scan only by being crushed, or bent over its cap, since the scan stops short of it."""
+    stretches = _stretches(mould, vertices)
+    crushed = np.bincount(mould.edges[:, 0], stretches < CRUSHED * np.median(stretches)) > 0
+    turned = np.einsum("nd,nd->n", normals, mould.normals) < TURNED
+    suspect = mould.around(crushed | turned | ~covered) >= 0.5
+    if mould.rim_shares @ suspect <= 0.5:
+        return np.zeros_like(covered)
+    gaps = gaps_in(mould, ~suspect)
+    return gaps.are_ends[gaps.labels]
 
 
 def _drops(own: Floats, others: Floats, aside: float) -> tuple[Floats, np.ndarray]:
