@@ -97,7 +97,7 @@ def mould_of(surface: Surface, scan_centre: Floats, examples: Floats | None = No
         return fields - rigid @ np.linalg.solve(rigid.T @ rigid, rigid.T @ fields)  # the rest belongs to the pose
 
     fields = unmoved(_any_ear(surface, arms))
-    if examples is not None:
+    if examples is not None and len(examples) > 1:
         seen = unmoved((examples - vertices).reshape(len(examples), -1).T) / np.sqrt(len(examples))
         part = min(LASTING + WORTH / len(examples), 1) * np.vdot(seen, seen) / np.vdot(fields, fields)
         fields *= np.sqrt(np.clip(part, FAINTEST, 1))

@@ -12,6 +12,7 @@ from auricle.mesh.parts import component_labels
 
 BAND = (8.0, 13.0)  # mm along the surface from the tip, between which a canal's girth is measured
 WIDEST_GIRTH = 48.0  # mm; a flat sheet has 66 there
+REMOTE = 0.8  # of the greatest mean distance from a vertex to the rest
 SHORTEST_OPENING = 40.0  # mm of rim, away from the tip, that show the outer end to be open already
 LEAST_CAP = 6.0  # mm from the tip
 OUTER_DEPTH, FACING, CAP_FACING = 5.0, 0.9, 0.5
@@ -21,13 +22,14 @@ def caps_of(mould: Mould) -> np.ndarray:
     """The vertices that close the canal's tip or the outer end. A shape with no canal has none."""
     vertices, distances = mould.surface.vertices, dijkstra(mould.graph) / 1.1  # paths along edges are a tenth too long
     bands = (distances > BAND[0]) & (distances < BAND[1])
-    # The tip is remote from the rest, and the band around it is short and yet a whole ring.
-    girths = np.where(bands[:, mould.on_rim].any(axis=1), np.inf, bands @ mould.areas / (BAND[1] - BAND[0]))
-    tip = np.where(girths <= WIDEST_GIRTH, (distances @ mould.areas) / np.sqrt(girths + 1), 0).argmax()
-    from_tip, girth = distances[tip], girths[tip]
+    girths, remoteness = bands @ mould.areas / (BAND[1] - BAND[0]), distances @ mould.areas
+    # The band around a tip is a short, whole ring. So is that around the bottom of a bowl, but that is not remote.
+    tips = (girths < WIDEST_GIRTH) & ~bands[:, mould.on_rim].any(axis=1) & (remoteness > REMOTE * remoteness.max())
     caps = np.zeros(len(vertices), dtype=bool)
-    if girth > WIDEST_GIRTH:
+    if not tips.any():
         return caps
+    tip = (tips * remoteness).argmax()
+    from_tip, girth = distances[tip], girths[tip]
     if mould.spacing * mould.on_rim[from_tip < BAND[0]].sum() < girth / 2:  # a pinhole is no opening
         caps |= from_tip < max(girth / 4, LEAST_CAP)
     if mould.spacing * mould.on_rim[from_tip > BAND[1]].sum() < SHORTEST_OPENING:

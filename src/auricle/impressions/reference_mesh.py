@@ -9,7 +9,7 @@ from auricle.core import Floats, Surface
 from auricle.impressions.skin import CELL, Skin
 from auricle.mesh.clean import tidied
 from auricle.mesh.level_set import level_surface
-from auricle.mesh.parts import part_labels
+from auricle.mesh.parts import largest_sheet, part_labels
 from auricle.mesh.remesh import by_mmg, trimmed
 
 SPACING = 1.2  # mm, of the grid
@@ -43,7 +43,7 @@ def evened(surface: Surface, count: int) -> Surface:
         if abs(len(even.vertices) / count - 1) < 0.1:
             break
         edge *= np.sqrt(len(even.vertices) / count)
-    return even
+    return largest_sheet(even)
 
 
 def _signed_alike(skin: Skin, tree: cKDTree) -> Floats:

@@ -8,11 +8,10 @@ from scipy.sparse.csgraph import dijkstra
 
 from auricle.core import Floats, InputError, Ints, Surface
 from auricle.impressions.mould import Mould
-from auricle.mesh.parts import component_labels
-from auricle.mesh.topology import face_neighbours
+from auricle.mesh.parts import component_labels, largest_sheet
 
 SPECK = 20.0  # mm². A smaller island of dropped vertices is chance, and no opening.
-ODD_DEPTHS = (7.0, 5.5)  # mm into a gap, at an end and elsewhere
+ODD_DEPTHS = (6.5, 10.0, 5.0)  # mm into a gap: at the canal's end, all round the longest rim, and elsewhere
 RIM_SWEEPS = 6
 
 
@@ -42,12 +41,14 @@ def shares_reaching(mould: Mould, covered: Sequence[np.ndarray]) -> Floats:
 def stunted(mould: Mould, covered: Sequence[np.ndarray]) -> np.ndarray:
     """Which scans lack far more than the rest, at an end or elsewhere. In a small sample they would set the region."""
     common = np.mean(covered, axis=0) > 0.5
-    depths = np.zeros((len(covered), 2))
+    depths = np.zeros((len(covered), 3))
+    longest_rim = mould.rim_shares == mould.rim_shares.min(where=mould.on_rim, initial=1)
     for row, each in enumerate(covered):
         gaps = gaps_in(mould, each)
         at_end = gaps.are_ends[gaps.labels]
+        outer = at_end & np.isin(gaps.labels, gaps.labels[longest_rim])
         inward = dijkstra(mould.graph, indices=np.flatnonzero(each), min_only=True) if each.any() else np.inf
-        depths[row] = [np.where(common & kind, inward, 0).max() for kind in (at_end, ~at_end)]
+        depths[row] = [np.where(common & kind, inward, 0).max() for kind in (at_end & ~outer, outer, ~at_end)]
     odd = depths > np.maximum(ODD_DEPTHS, 2.5 * np.quantile(depths, 0.7, axis=0, method="lower"))
     # If many are, it is no accident but how this archive is cut.
     return odd[:, odd.sum(axis=0) <= max(3, len(covered) / 10)].any(axis=1)
@@ -75,5 +76,4 @@ def region_of(surface: Surface, mould: Mould, wanted: np.ndarray, margin: float 
     steps = along[:, None] * (vertices[heads] - vertices[tails])
     np.add.at(vertices, tails, steps / np.bincount(tails)[tails, None])
     piece = surface.with_vertices(vertices).subset((inside[surface.faces] > 0).any(axis=1))
-    parts = component_labels(len(piece.faces), face_neighbours(piece.faces))
-    return piece.subset(parts == np.bincount(parts, piece.face_areas).argmax())
+    return largest_sheet(piece)

@@ -46,8 +46,9 @@ def skin_of(shape: Surface | Floats) -> Skin:
     vertices = shape.vertices if isinstance(shape, Surface) else shape
     frame = _principal_frame(vertices)
     points = frame.apply(vertices)
-    low = np.floor(points.T.copy().min(axis=1) / CELL) - 1
-    cells = np.zeros((np.floor(points.T.copy().max(axis=1) / CELL) - low + 2).astype(int), np.int32)
+    rows = np.floor(points.T / CELL, order="C")
+    low = rows.min(axis=1) - 1
+    cells = np.zeros((rows.max(axis=1) - low + 2).astype(int), np.int32)
     if isinstance(shape, Surface):
         if shape.area > MOST_AREA:
             raise InputError(f"it is not an ear impression: its area is {shape.area:.0f} mm²")
@@ -120,6 +121,9 @@ def _pieces(vertices: Floats, faces: Ints, areas: Floats) -> Floats:
     pieces, row = np.empty((total, 4)), 0
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        for _ in range(2):  # in order of x, so that the winding does not move the points
+            a, b = (a, b) if vertices[a, 0] < vertices[b, 0] else (b, a)
+            b, c = (b, c) if vertices[b, 0] < vertices[c, 0] else (c, b)
         for step in range(counts[face]):
             # Steps by the plastic number fill a square evenly; its upper half is folded onto the triangle.
             u, v = 1 / 3 + 0.7548776662 * step, 1 / 3 + 0.5698402910 * step

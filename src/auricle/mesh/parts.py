@@ -5,7 +5,7 @@ from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from auricle.core import Floats, Ints, Surface
-from auricle.mesh.topology import boundary_edges
+from auricle.mesh.topology import boundary_edges, face_neighbours
 
 
 def component_labels(node_count: int, links: Ints) -> Ints:
@@ -22,6 +22,12 @@ def part_labels(faces: Ints) -> Ints:
     graph = csr_array((np.ones(faces.size), faces.astype(np.int32).ravel(), starts), shape=(count + len(faces),) * 2)
     labels = connected_components(graph, directed=False)[1][count:]
     return np.cumsum(np.bincount(labels) > 0)[labels] - 1
+
+
+def largest_sheet(surface: Surface) -> Surface:
+    """The largest set of faces that are joined by their edges."""
+    sheets = component_labels(len(surface.faces), face_neighbours(surface.faces))
+    return surface.subset(sheets == np.bincount(sheets, surface.face_areas).argmax())
 
 
 def hole_count(faces: Ints) -> int:
