@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from echoes import FREQUENCIES, echoes, grid, vectors
-from PIL import Image
 
 import auricle
 from auricle.report.hrtf_figures import comparison_figure
@@ -31,19 +30,16 @@ def test_one_head_on_other_grids_rates_and_microphones_is_the_same(run, tmp_path
     assert (tmp_path / "a $1$_vs_耳.png").is_file()
 
 
-def test_only_an_earlier_plot_is_replaced(run, tmp_path):
+def test_an_earlier_plot_is_kept(run, tmp_path):
     for name in "ab":
         auricle.write_sofa(tmp_path / name / "head.sofa", echoes().of_ears(["left"]), None)
     call = ("compare", tmp_path / "a/head.sofa", tmp_path / "b/head.sofa", "-o", tmp_path / "out")
     plot = tmp_path / "out" / "a_head_vs_b_head.png"
     assert run(*call).code == 0
     earlier = plot.read_bytes()
-    assert "3000 to 5000 Hz" in run(*call, "--band", "3000,5000").out
-    assert plot.read_bytes() != earlier
-    Image.new("RGB", (1, 1)).save(plot)
-    theirs, ran = plot.read_bytes(), run(*call)
-    assert (ran.code, plot.read_bytes()) == (1, theirs)
-    assert "was not written by `auricle compare`" in ran.err
+    ran = run(*call, "--band", "3000,5000")
+    assert "3000 to 5000 Hz" in ran.out and f"kept as {plot.name}.~1~" in ran.err
+    assert plot.read_bytes() != earlier == plot.with_suffix(".png.~1~").read_bytes()
 
 
 @pytest.mark.parametrize("band", ["5000", "9,3", "a,b", "nan,9"])

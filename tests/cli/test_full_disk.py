@@ -28,7 +28,7 @@ def test_a_full_disk_at_any_file_is_told_and_the_rerun_gives_the_same(run, model
 
     assert project("whole").code == 0
     whole = contents(tmp_path / "whole")
-    for files in range(len(whole)):  # each attempt keeps the calls that the last one stored
+    for files in range(2 * len(whole)):  # each attempt keeps the calls that the last one stored
         with pytest.MonkeyPatch.context() as patch:
             fill_up_after(patch, files)
             ran = project("cut")

@@ -18,7 +18,6 @@ from auricle.io.tables import read_table
 from auricle.workflows.carry import carried_files, carry, write_carried
 from auricle.workflows.landmarks import landmarks
 from auricle.workflows.marks import named_as
-from auricle.workflows.outputs import claim_folder
 
 RAS = Transform.of(np.diag([-1.0, -1, 1]))
 ON_CANAL = [2 * 48, 2 * 48 + 16, 2 * 48 + 32, 14 * 48 + 8, 14 * 48 + 30, 30 * 48 + 20, 30 * 48 + 44]
@@ -145,14 +144,6 @@ def test_a_correction_made_during_the_run_is_kept(by_spline, tmp_path):
     with pytest.raises(InputError, match="changed since"):
         write_carried(tmp_path, files, by_spline[0].scans)
     assert (tmp_path / "landmarks" / "ear3.mrk.json").read_text() == "mine"
-
-
-def test_a_users_table_in_a_folder_with_no_statistics_is_not_replaced(tmp_path):
-    (tmp_path / ".auricle" / "fit").mkdir(parents=True)
-    (tmp_path / "clusters.csv").write_text("mine")
-    with pytest.raises(InputError, match=r"holds a clusters\.csv"):
-        claim_folder(tmp_path, "fit", [])
-    assert claim_folder(tmp_path, "project", []).is_dir()
 
 
 def test_a_scan_that_lists_only_some_numbered_landmarks_keeps_their_numbers():

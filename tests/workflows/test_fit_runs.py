@@ -101,6 +101,7 @@ def test_a_finished_fit_is_not_worked_again(clean_fit, clean_scans, clean_folder
     again = auricle.fit(clean_scans, folder, progress=lambda stage, done, total: steps.append(done))
     assert set(steps) == {0, 6}
     assert np.array_equal(again.model.variances, clean_fit.model.variances)
+    assert not (folder / ".auricle" / "replaced").exists()
 
 
 def test_too_few_scans_and_foreign_folders_are_refused(clean_scans, clean_fit, clean_folder, tmp_path):
@@ -108,7 +109,7 @@ def test_too_few_scans_and_foreign_folders_are_refused(clean_scans, clean_fit, c
         auricle.fit(clean_scans / "ear0.ply")
     with pytest.raises(auricle.InputError, match="lies where the results would go"):
         auricle.fit(clean_scans, clean_scans)
-    with pytest.raises(auricle.InputError, match="did not write"):
+    with pytest.raises(auricle.InputError, match="was not written by `auricle project`"):
         auricle.project(clean_folder, clean_scans, clean_folder)
 
 

@@ -158,7 +158,7 @@ def test_the_folder_holds_the_results_and_loses_nothing_else(tmp_path):
         with pytest.raises(InputError, match="is an input"):
             landmarks(paths, tmp_path, **options)
     (tmp_path / "modes.csv").write_text("mine")
-    with pytest.raises(InputError, match=r"modes\.csv was not written"):
+    with pytest.raises(InputError, match=r"modes\.csv was changed since"):
         landmarks(source, tmp_path)
     assert contents(tmp_path) == before | {tmp_path / "modes.csv": b"mine"}
     assert inputs.items() <= before.items()

@@ -68,7 +68,7 @@ def test_modes_and_samples_are_written_as_outlines(run, tmp_path):
     assert np.array_equal(read_outlines(tmp_path / "samples" / "samples.csv")["sample002"].points, drawn[1].points)
     with pytest.raises(InputError, match=r"\.csv or \.svg"):
         shape(out, tmp_path / "wide.ply", mode=1, sd=1)
-    with pytest.raises(InputError, match="belongs to a model"):
+    with pytest.raises(InputError, match="belongs to the results"):
         shape(out, out / "outlines.csv", mode=1, sd=1)
 
 

@@ -19,6 +19,7 @@ from auricle.model.statistics import read_statistics
 from auricle.model.vertex_space import VertexSpace
 from auricle.stats.agreement import adjusted_rand
 from auricle.stats.pca import Pca
+from auricle.workflows.file_set import FileSet
 from auricle.workflows.statistics import STATISTICS_OUTPUTS, analyse, write_statistics
 
 CORNERS = np.array([[0, 0, 0], [30, 0, 0], [0, 20, 0], [0, 0, 5.0]])
@@ -168,10 +169,16 @@ def test_an_outlier_does_not_merge_real_clusters():
 
 
 def test_the_files_read_back_and_a_later_run_leaves_none_stale(tmp_path):
+    def write(*results):
+        with FileSet(tmp_path, "fit", STATISTICS_OUTPUTS, keep=False).staged() as stage:
+            write_statistics(stage, *results)
+
     vectors = two_clusters()
     model, found = run(vectors, {"=g": ["<b>", "=1"] * 10}, space=MESH, clusters=3)
-    write_statistics(tmp_path, model, found)
-    assert {path.name for path in tmp_path.iterdir()} == set(STATISTICS_OUTPUTS)
+    write(model, found)
+    assert {*tmp_path.glob("[!.]*.*"), *tmp_path.glob("clusters/*")} == {
+        path for pattern in STATISTICS_OUTPUTS for path in tmp_path.glob(pattern)
+    }
     back = read_statistics(tmp_path)
     assert (back.tests, back.ids, back.notes) == (found.tests, found.ids, found.notes)
     np.testing.assert_array_equal(back.maps[0].p, found.maps[0].p)
@@ -182,7 +189,7 @@ def test_the_files_read_back_and_a_later_run_leaves_none_stale(tmp_path):
     np.testing.assert_allclose(ShapeModel.load(tmp_path / "clusters/model_1.npz").shape().surface.vertices, mean)
 
     (tmp_path / "clusters/mine.txt").write_text("keep")
-    write_statistics(tmp_path, *run(vectors, {"g": "ab" * 10}))
+    write(*run(vectors, {"g": "ab" * 10}))
     assert sorted(path.stem for path in (tmp_path / "clusters").iterdir()) == [
         *(f"mean_{number}{end}" for number in "12" for end in ("", *SIDES_OF_MODES)),
         *("mine", "model_1", "model_2", "modes", "summary"),
@@ -191,8 +198,13 @@ def test_the_files_read_back_and_a_later_run_leaves_none_stale(tmp_path):
     np.testing.assert_allclose(second.points.ravel(), vectors[12:].mean(axis=0))
     assert [row["point"] for _, row in read_rows(tmp_path / "differences.csv", ["point"])] == list("abcd")
 
-    write_statistics(tmp_path, *run(noise(3)))
-    assert {path.name for path in tmp_path.rglob("*.*")} == {"statistics.npz", "tests.csv", "mine.txt"}
+    write(*run(noise(3)))
+    assert {path.name for path in tmp_path.rglob("[!.]*.*")} == {
+        "fit.sha256",
+        "statistics.npz",
+        "tests.csv",
+        "mine.txt",
+    }
 
 
 def test_a_clusters_shapes_lie_one_standard_deviation_from_its_mean(tmp_path):

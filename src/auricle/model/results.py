@@ -13,6 +13,7 @@ from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.stats.validation import Validation
 
 Status = Literal["ok", "doubtful", "failed"]
+MODEL_OUTPUTS = (MODEL_FILE, "modes.csv", "validation.csv", "report.html")
 TRANSFORM_COLUMNS = ("id", *(f"m{row}{column}" for row in "123" for column in "1234"))
 
 

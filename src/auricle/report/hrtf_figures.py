@@ -8,16 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
-from PIL import Image
 
 from auricle.acoustics.directions import STEP, Plane
 from auricle.acoustics.spectral import SpectralDifference
-from auricle.core import Floats, InputError
+from auricle.core import Floats
 from auricle.io.files import writing
 from auricle.report.labels import NAMED_ANGLES
 from auricle.report.palette import NO_VALUE
 
-SIGNATURE = "auricle compare"  # in the PNG, to tell our plots from other pictures
 LEVELS_DB, DIFFERENCES_DB = (-25, 15), (-15, 15)
 LANDMARKS = {
     "median": tuple(NAMED_ANGLES.values()),
@@ -26,12 +24,9 @@ LANDMARKS = {
 
 
 def write_comparison(path: Path, difference: SpectralDifference, names: Sequence[str]) -> None:
-    """A PNG, which replaces nothing but an earlier such plot."""
-    if path.exists() and not _is_ours(path):
-        raise InputError(f"{path} was not written by `{SIGNATURE}`; move it or choose another folder")
     with writing(path) as temporary, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
-        comparison_figure(difference, names).savefig(temporary, dpi=130, metadata={"Software": SIGNATURE})
+        comparison_figure(difference, names).savefig(temporary, dpi=130)
 
 
 def comparison_figure(difference: SpectralDifference, names: Sequence[str]) -> Figure:
@@ -79,11 +74,3 @@ def draw_levels(
     axes.set_yticks(ticks, [f"{name} {tick}°" for name, tick in zip(LANDMARKS[plane], ticks, strict=True)])
     axes.set(facecolor=NO_VALUE, xlabel="Frequency, kHz", xlim=frequencies[[0, -1]] / 1e3, ylim=(-180, 180))
     return mesh
-
-
-def _is_ours(path: Path) -> bool:
-    try:
-        with Image.open(path) as image:
-            return image.info.get("Software") == SIGNATURE
-    except OSError:
-        return False

@@ -13,9 +13,8 @@ from auricle.io.tables import read_table
 from auricle.io.units import MM_PER_UNIT
 from auricle.model.results import ScanResult
 from auricle.model.shape_model import MODEL_FILE
-from auricle.workflows.file_set import FileSet
+from auricle.workflows.file_set import FileSet, folder_holding
 from auricle.workflows.marks import GivenLandmarks, Specimens, files_of, on_template, specimens_of
-from auricle.workflows.outputs import WORK
 from auricle.workflows.shapes import Model, opened
 
 FOLDER, TABLE = "landmarks", CARRIED_TABLE
@@ -68,29 +67,25 @@ def carry(
 
 def carried_files(out: Path, inputs: Sequence[Path]) -> FileSet:
     """Where carried landmarks go. Files that the user placed or corrected there are refused, and never replaced."""
-    for path in inputs:
-        if path.resolve().is_relative_to((out / FOLDER).resolve()) or path.resolve() == (out / TABLE).resolve():
-            raise InputError(f"{path} is an input, and lies where the carried landmarks go; give a copy from elsewhere")
-    return FileSet(out, "carry", (f"{FOLDER}/**/*{SUFFIX}", TABLE))
+    return FileSet(out, "carry", (f"{FOLDER}/**/*{SUFFIX}", TABLE), inputs)
 
 
 def write_carried(out: Path, files: FileSet | None, scans: Sequence[ScanResult]) -> None:
     carried = {scan.id: scan.landmarks for scan in scans if scan.landmarks}
     if files and carried:
         _write(files, carried, {scan.id: scan.unit for scan in scans})
-    elif (out / WORK / "carry.sha256").is_file() and (out / TABLE).is_file():
+    elif (out / TABLE).is_file() and folder_holding(out / TABLE):
         log.warning("%s and %s were carried by an earlier fit; `auricle carry` renews them", out / FOLDER, out / TABLE)
 
 
 def _write(files: FileSet, carried: Mapping[str, Landmarks], units: Mapping[str, str]) -> None:
-    for scan_id, landmarks in carried.items():
-        with files.adding(f"{FOLDER}/{scan_id}{SUFFIX}") as path:
-            write_landmarks(path, landmarks)
-    if len({units[scan_id] for scan_id in carried}) > 1:  # or sizes could not be compared
-        log.warning("the scans are in different units, so %s is in mm", TABLE)
-        carried = {key: Transform.of(MM_PER_UNIT[units[key]]).apply(own) for key, own in carried.items()}
-    with files.adding(TABLE) as path:
-        write_landmark_table(path, carried)
+    with files.staged() as stage:
+        for scan_id, landmarks in carried.items():
+            write_landmarks(stage / FOLDER / f"{scan_id}{SUFFIX}", landmarks)
+        if len({units[scan_id] for scan_id in carried}) > 1:  # or sizes could not be compared
+            log.warning("the scans are in different units, so %s is in mm", TABLE)
+            carried = {key: Transform.of(MM_PER_UNIT[units[key]]).apply(own) for key, own in carried.items()}
+        write_landmark_table(stage / TABLE, carried)
 
 
 def _only(specimens: Specimens) -> tuple[str, Landmarks]:

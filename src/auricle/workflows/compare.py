@@ -16,6 +16,7 @@ from auricle.acoustics.spectral import (
 )
 from auricle.core import InputError
 from auricle.io.sofa import read_sofa
+from auricle.workflows.single_file import keeping_earlier, require_free
 
 FEWEST_DIRECTIONS = 5  # a horizontal ring crosses the median plane too, at two
 PLANES: tuple[Plane, ...] = ("median", "horizontal")
@@ -55,7 +56,9 @@ def compare(
         from auricle.report.hrtf_figures import write_comparison  # here, since Matplotlib loads slowly
 
         plot = Path(out) / ("_vs_".join(name.replace("/", "_")[-60:] for name in names) + ".png")
-        write_comparison(plot, difference, names)
+        require_free(plot)
+        with keeping_earlier(plot):
+            write_comparison(plot, difference, names)
     return Comparison(difference, _remarks(a, b, names, difference), plot)
 
 

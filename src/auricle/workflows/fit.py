@@ -1,7 +1,7 @@
-"""Building a shape model from scans, and placing new scans in one."""
+"""Building a shape model from scans."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -13,7 +13,6 @@ from auricle.batch.runner import Batch, Progress
 from auricle.core import InputError
 from auricle.correspondence.spline import require_spread
 from auricle.lddmm.matching import MatchOptions
-from auricle.lddmm.space import MomentumSpace
 from auricle.model.results import ScanResult, write_model
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import Statistics
@@ -23,18 +22,9 @@ from auricle.stats.validation import Validation, validate
 from auricle.workflows.carry import carried_files, write_carried
 from auricle.workflows.inputs import Entry, Scans, list_entries
 from auricle.workflows.marking import mark
-from auricle.workflows.marks import GivenLandmarks, files_of, named_as, specimens_of
-from auricle.workflows.outputs import claim_folder, write_results
-from auricle.workflows.scan_fit import (
-    Fitted,
-    Outcome,
-    Space,
-    fit_entries,
-    fit_screened,
-    landmarks_of,
-    pins_of,
-    scan_result,
-)
+from auricle.workflows.marks import GivenLandmarks, files_of, specimens_of
+from auricle.workflows.outputs import scan_files, write_results
+from auricle.workflows.scan_fit import Fitted, Outcome, Space, fit_screened, pins_of, scan_result
 from auricle.workflows.screening import Screened, screen, warn_of_copies
 from auricle.workflows.sources import Shape, Source
 from auricle.workflows.spline_template import estimate_vertex_space, superimposed
@@ -89,9 +79,9 @@ def fit(
         raise InputError("the method tps needs landmarks")
     specimens, inputs = specimens_of(landmarks), files_of(landmarks)
     given = None if template is None else _ready(Given.read(Source.of(template, unit), specimens), method, placement)
-    work = claim_folder(out, "fit", entries, template, table, *inputs)
+    files = None if out is None else scan_files(Path(out), "fit", entries, template, table, *inputs)
     carried = carried_files(Path(out), inputs) if out is not None and specimens else None
-    with Batch(workers, work, progress, scheduler) as batch:
+    with Batch(workers, files.work_folder() if files else None, progress, scheduler) as batch:
         screened = screen(entries, batch, ears=mirror)
         _require_two(len(screened.entries), "there is only one")
         if specimens:
@@ -108,47 +98,15 @@ def fit(
         # Still within the batch, whose results then outlast a refusal here.
         result = _modelled(space, outcomes, placement, clusters, seed)
 
-    if out is not None:
-        write_results(Path(out), screened.entries, result.scans, result.model.mode_count)
-        write_model(Path(out), result.model, result.validation)
+    if out is not None and files:
         assert result.statistics is not None
-        write_statistics(Path(out), result.model, result.statistics)
+        with files.staged() as stage:
+            write_results(stage, screened.entries, result.scans, result.model.mode_count)
+            write_model(stage, result.model, result.validation)
+            write_statistics(stage, result.model, result.statistics)
+            write_report(stage)
         write_carried(Path(out), carried, result.scans)
-        write_report(out)
     return result
-
-
-def fit_new_scans(
-    model: ShapeModel[Any],
-    scans: Scans,
-    out: str | Path | None,
-    landmarks: GivenLandmarks | None,
-    table: str | Path | None,
-    unit: str | None,
-    batch_in: Callable[[Path | None], Batch],
-) -> list[ScanResult]:
-    """Fit a model's template to new scans exactly as `fit` did to its own. `batch_in` takes the work folder."""
-    space, entries = model.representation, list_entries(scans, table, unit)
-    if not isinstance(space, MomentumSpace | VertexSpace):
-        kind = "landmarks" if model.method == "landmarks" else "descriptors"
-        raise InputError(f"a model of {kind} has no surface to fit to scans")
-    specimens, inputs, own = specimens_of(landmarks), files_of(landmarks), landmarks_of(space)
-    if isinstance(space, VertexSpace) and not specimens:
-        raise InputError("a tps model needs the landmarks of the new scans; give them with --landmarks")
-    if specimens:
-        if own is None:
-            raise InputError("the model was fitted without landmarks, so it cannot be guided by them")
-        specimens = named_as(specimens, own)
-    work = claim_folder(out, "project", entries, table, *inputs)
-    carried = carried_files(Path(out), inputs) if out is not None and own else None
-    with batch_in(work) as batch:
-        outcomes = fit_entries(entries, space, model.placement, batch, specimens)
-    pins = pins_of(space)
-    results = [scan_result(outcome, model, pins) for outcome in outcomes]
-    if out is not None:
-        write_results(Path(out), [outcome.entry for outcome in outcomes], results, model.mode_count)
-        write_carried(Path(out), carried, results)
-    return results
 
 
 def _ready(given: Given, method: Method, placement: Placement) -> Given:

@@ -21,6 +21,7 @@ from auricle.report.microphones import write_microphone_picture
 from auricle.workflows.band import Band
 from auricle.workflows.head import prepare_head
 from auricle.workflows.hrtf_files import HrtfFiles
+from auricle.workflows.single_file import keeping_earlier
 from auricle.workflows.solving import METHOD, Plan, plan, solved_hrtfs, swept_hrtfs
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,8 @@ def simulate_hrtf(
     with Batch(workers, files.work if files else None, progress, scheduler) as batch:
         expected = plan(ears, band, batch)
         if files:
-            write_microphone_picture(files.picture, ears)
+            with keeping_earlier(files.picture):
+                write_microphone_picture(files.picture, ears)
         if announce:
             announce(expected)
         named = {f"{ear.ear} ear": ear for ear in ears}
@@ -77,7 +79,8 @@ def simulate_hrtf(
     record += [f"Remeshing: {remesh or 'none'}.", *(f"Mesh: {remark}" for remark in prepared.remarks)]
     result = both_ears(found[0], found[1], record) if found[1:] else replace(found[0], record=tuple(record))
     if files:
-        write_sofa(files.sofa, result, band.sampling_rate)
+        with keeping_earlier(files.sofa):
+            write_sofa(files.sofa, result, band.sampling_rate)
         files.delete_work()
     return result
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from auricle.batch.store import Store
 from auricle.core import InputError
+from auricle.workflows.single_file import require_free
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,8 @@ class HrtfFiles:
 
     def require_free(self, *given: object) -> None:
         """`given` is what the command reads, of which only files can be overwritten."""
-        inputs = [Path(each) for each in given if isinstance(each, str | Path)]
-        for path in (self.sofa, self.picture):
-            if path.is_dir():
-                raise InputError(f"{path} is a folder; choose another output file")
-            if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-                raise InputError(f"{path} is an input, and would be overwritten; choose another output file")
+        require_free(self.sofa, *given)
+        require_free(self.picture, *given)
 
     def delete_work(self) -> None:
         Store(self.work).delete_unused()

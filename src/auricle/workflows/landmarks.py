@@ -10,14 +10,15 @@ from auricle.align.generalised import Superimposition, procrustes
 from auricle.align.handedness import hands
 from auricle.align.missing import estimate_missing, placed_mean
 from auricle.core import Floats, InputError, Landmarks
-from auricle.io.landmarks import read_landmarks
-from auricle.io.scans import Paths
+from auricle.io.folders import Paths, as_list
+from auricle.io.landmarks import landmark_files, read_landmarks, write_landmark_table
 from auricle.model.landmark_space import LandmarkSpace, points_like, require_shape
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import Statistics
+from auricle.report.landmark_report import write_landmark_report
 from auricle.stats.swaps import likely_swaps
 from auricle.stats.validation import Validation, validate
-from auricle.workflows.landmarks_folder import claim_landmark_folder, write_landmark_folder
+from auricle.workflows.landmarks_folder import ALIGNED, specimen_files, write_analysis
 from auricle.workflows.landmarks_specimens import Specimen, list_specimens, of_one_hand, screened, stacked
 from auricle.workflows.statistics import analyse
 from auricle.workflows.terms import columns_of
@@ -58,8 +59,9 @@ def landmarks(
     if seed < 0:
         raise InputError("the seed cannot be negative")
     given = _alike(paths) if isinstance(paths, Mapping) else read_landmarks(paths)
+    named, files = [] if isinstance(paths, Mapping) else as_list(paths), None
     if out is not None:
-        claim_landmark_folder(Path(out), [] if isinstance(paths, Mapping) else paths, table, reference)
+        files = specimen_files(Path(out), "landmarks", named, landmark_files(named) if named else [], table, reference)
     specimens = screened(list_specimens(given, table))
     usable = [specimen for specimen in specimens if not specimen.fault]
     usable = usable if reflect else of_one_hand(usable)
@@ -84,8 +86,12 @@ def landmarks(
     columns = columns_of([specimen.groups for specimen in usable], [specimen.side for specimen in usable])
     statistics = analyse(model, vectors, list(measured), people, columns, fit.sizes, clusters=clusters, seed=seed)
     validation = validate(vectors, space.metric, space.points, people, seed)
-    if out is not None:
-        write_landmark_folder(Path(out), model, specimens, fit.aligned, validation, statistics)
+    if files:
+        with files.staged() as stage:
+            write_analysis(stage, model, specimens, validation, statistics)
+            aligned = dict(zip(measured, map(model.template.with_points, fit.aligned), strict=True))
+            write_landmark_table(stage / ALIGNED["landmarks"], aligned)
+            write_landmark_report(stage)
     return LandmarkAnalysis(model, specimens, fit, validation, statistics)
 
 

@@ -19,6 +19,7 @@ from auricle.lddmm.matching import Matcher, MatchOptions
 from auricle.lddmm.quality import FitQuality, judge
 from auricle.mesh.parts import diagonal
 from auricle.workflows.marks import GivenLandmarks, on_template, specimens_of
+from auricle.workflows.single_file import keeping_earlier, require_free
 from auricle.workflows.sources import Shape, Source
 
 OPPOSED = 0.5  # a likeness below minus this means that one of two aligned surfaces is inside out
@@ -65,8 +66,7 @@ def match(
     sources = Source.of(source, unit), Source.of(target, unit)
     if out is not None:
         require_mesh_name(out)
-        if Path(out).resolve() in [each.place.resolve() for each in sources if isinstance(each.place, Path)]:
-            raise InputError(f"{out} is an input, and would be overwritten; choose another output file")
+        require_free(out, source, target)
     moving, goal = (each.read() for each in sources)
     marks = None if landmarks is None else _marks(landmarks, moving, goal)
     options = (options or MatchOptions()).sized_for(diagonal(goal.surface))
@@ -84,7 +84,8 @@ def match(
     whole = len(stored.vertices) == len(deformed.vertices)
     laid = stored.with_vertices((deformed.vertices if whole else deformation.apply(stored.vertices)) / goal.mm_per_unit)
     if out is not None:
-        write_surface(out, laid)
+        with keeping_earlier(out):
+            write_surface(out, laid)
     quality = judge(surface, deformed, target_cells, converged)
     return Match(laid, transform, deformation, goal.mm_per_unit, quality)
 

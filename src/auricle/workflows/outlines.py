@@ -17,7 +17,7 @@ from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import Statistics
 from auricle.stats.validation import Validation, validate
 from auricle.workflows.describe import OF_OUTLINES, encode_each, method_of, space_for
-from auricle.workflows.landmarks_folder import ALIGNED, claim_folder, staged_folder
+from auricle.workflows.landmarks_folder import ALIGNED, specimen_files, write_analysis
 from auricle.workflows.landmarks_specimens import Specimen
 from auricle.workflows.outlines_specimens import hand_for, of_one_hand, outline_specimens
 from auricle.workflows.shapes import Model, opened
@@ -62,9 +62,9 @@ def outlines(
         readings, given = {name: Reading(outline) for name, outline in _checked(paths).items()}, []
     else:
         readings, given = read_each_outline(paths), as_list(paths)
-    specimens = outline_specimens(readings, table)
+    specimens, files = outline_specimens(readings, table), None
     if out is not None:
-        claim_folder(Path(out), "outlines", given, outline_files(given) if given else [], table)
+        files = specimen_files(Path(out), "outlines", given, outline_files(given) if given else [], table)
     usable, sided = of_one_hand([specimen for specimen in specimens if not specimen.fault])
 
     shapes = [Outline(specimen.landmarks.points) for specimen in usable]
@@ -83,10 +83,11 @@ def outlines(
     columns = columns_of([specimen.groups for specimen in usable], [specimen.side for specimen in usable])
     statistics = analyse(model, vectors, list(aligned), people, columns, sizes, clusters=clusters, seed=seed)
     validation = validate(vectors, space.metric, space.points, people, seed)
-    if out is not None:
+    if files:
         from auricle.report.outline_report import write_outline_report  # scoring new outlines does without it
 
-        with staged_folder(Path(out), "outlines", model, specimens, validation, statistics) as stage:
+        with files.staged() as stage:
+            write_analysis(stage, model, specimens, validation, statistics)
             write_outline_table(stage / ALIGNED["outlines"], aligned)
             write_outline_report(stage)
     return OutlineAnalysis(model, specimens, aligned, vectors, validation, statistics)

@@ -22,6 +22,7 @@ from auricle.workflows.hrtf_files import HrtfFiles
 from auricle.workflows.inputs import Entry, list_entries
 from auricle.workflows.scan_fit import Fitted, Outcome, fit_entries
 from auricle.workflows.shapes import Model, opened
+from auricle.workflows.single_file import keeping_earlier
 from auricle.workflows.solving import METHOD, Plan, plan, swept_hrtfs
 from auricle.workflows.wearer import Head, ear_space, find_hosts, meshed, put_on
 
@@ -81,7 +82,8 @@ def personalize(
                 mesh if side == "L" else mesh.moved(Transform.mirror())
                 for side, mesh in zip(scans, meshes.values(), strict=True)
             ]
-            write_microphone_picture(files.picture, shown)
+            with keeping_earlier(files.picture):
+                write_microphone_picture(files.picture, shown)
         if announce:
             announce(expected)
         found = list(swept_hrtfs(meshes, band, around, batch).values())
@@ -92,7 +94,8 @@ def personalize(
     record += [*(wearer.fact for wearer in wearers), *(line for each in found for line in each.record)]
     result = both_ears(left, right, record)
     if files:
-        write_sofa(files.sofa, result, band.sampling_rate)
+        with keeping_earlier(files.sofa):
+            write_sofa(files.sofa, result, band.sampling_rate)
         files.delete_work()
     return result
 

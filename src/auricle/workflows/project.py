@@ -1,6 +1,6 @@
 """Placing new shapes in a model of any kind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,17 @@ from auricle.core import AuricleError, InputError, Outline
 from auricle.impressions.ledger import LEDGER_FILE
 from auricle.io.scans import Scan
 from auricle.io.tables import write_table
+from auricle.lddmm.space import MomentumSpace
 from auricle.model.results import ScanResult, write_scores
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
+from auricle.model.vertex_space import VertexSpace
+from auricle.workflows.carry import carried_files, write_carried
 from auricle.workflows.file_set import FileSet
-from auricle.workflows.fit import fit_new_scans
-from auricle.workflows.marks import GivenLandmarks
+from auricle.workflows.inputs import Scans, list_entries
+from auricle.workflows.marks import GivenLandmarks, files_of, named_as, specimens_of
 from auricle.workflows.outlines import outline_scores
+from auricle.workflows.outputs import scan_files, write_results
+from auricle.workflows.scan_fit import fit_entries, landmarks_of, pins_of, scan_result
 from auricle.workflows.shapes import Model, opened
 from auricle.workflows.survey_use import project_on_survey
 
@@ -46,7 +51,7 @@ def project(
     elif isinstance((model := opened(model)).template, Outline):
         results = _project_outlines(model, scans, out)
     else:
-        results = fit_new_scans(model, scans, out, landmarks, table, unit, batch_in)
+        results = _project_scans(model, scans, out, landmarks, table, unit, batch_in)
     if all(result.status == "failed" for result in results):
         raise AuricleError(f"no scan could be fitted; {results[0].id}: {results[0].reason}")
     return list(results)
@@ -57,6 +62,41 @@ def _survey_folder(model: Model) -> Path | None:
         return None
     folder = Path(model).parent if Path(model).name == MODEL_FILE else Path(model)
     return folder if (folder / LEDGER_FILE).is_file() else None
+
+
+def _project_scans(
+    model: ShapeModel[Any],
+    scans: Scans,
+    out: str | Path | None,
+    landmarks: GivenLandmarks | None,
+    table: str | Path | None,
+    unit: str | None,
+    batch_in: Callable[[Path | None], Batch],
+) -> list[ScanResult]:
+    """Fit a model's template to new scans exactly as `fit` did to its own. `batch_in` takes the work folder."""
+    space = model.representation
+    if not isinstance(space, MomentumSpace | VertexSpace):
+        kind = "landmarks" if model.method == "landmarks" else "descriptors"
+        raise InputError(f"a model of {kind} has no surface to fit to scans")
+    entries = list_entries(scans, table, unit)
+    specimens, inputs, own = specimens_of(landmarks), files_of(landmarks), landmarks_of(space)
+    if isinstance(space, VertexSpace) and not specimens:
+        raise InputError("a tps model needs the landmarks of the new scans; give them with --landmarks")
+    if specimens:
+        if own is None:
+            raise InputError("the model was fitted without landmarks, so it cannot be guided by them")
+        specimens = named_as(specimens, own)
+    files = None if out is None else scan_files(Path(out), "project", entries, table, *inputs)
+    carried = carried_files(Path(out), inputs) if out is not None and own else None
+    with batch_in(files.work_folder() if files else None) as batch:
+        outcomes = fit_entries(entries, space, model.placement, batch, specimens)
+    pins = pins_of(space)
+    results = [scan_result(outcome, model, pins) for outcome in outcomes]
+    if out is not None and files:
+        with files.staged() as stage:
+            write_results(stage, [outcome.entry for outcome in outcomes], results, model.mode_count)
+        write_carried(Path(out), carried, results)
+    return results
 
 
 def _project_outlines(model: ShapeModel[Outline], outlines: Any, out: str | Path | None) -> list[ScanResult]:

@@ -9,15 +9,13 @@ from auricle.io.landmarks import write_landmark_table
 from auricle.io.meshes import require_mesh_name, write_surface
 from auricle.io.outlines_writing import require_outline_name, write_outline, write_outline_table
 from auricle.model.results import write_scores
-from auricle.model.shape_model import MODEL_FILE, ShapeModel
+from auricle.model.shape_model import ShapeModel
 from auricle.workflows.file_set import FileSet
-from auricle.workflows.outputs import OUTPUTS
-from auricle.workflows.statistics import STATISTICS_OUTPUTS
+from auricle.workflows.single_file import keeping_earlier, require_free
 
 Model = ShapeModel[Any] | str | Path
 
 SCORES, SAMPLES = "scores.csv", "samples.csv"
-OF_A_MODEL = (*OUTPUTS, *STATISTICS_OUTPUTS, "procrustes.csv", "landmarks.csv", "outlines.csv")
 
 
 def shape(model: Model, out: str | Path | None = None, *, mode: int, sd: float) -> Any:
@@ -28,7 +26,7 @@ def shape(model: Model, out: str | Path | None = None, *, mode: int, sd: float) 
     """
     if out is None:
         return opened(model).mode(mode, sd)
-    _require_not_of_a_model(Path(out), model)
+    require_free(out, model)
     model = opened(model)
     if isinstance(model.template, Surface):
         require_mesh_name(out)
@@ -37,12 +35,13 @@ def shape(model: Model, out: str | Path | None = None, *, mode: int, sd: float) 
     elif Path(out).suffix.lower() != ".csv":
         raise InputError(f"{out}: a model of landmarks has no mesh to write, so the name must end in .csv")
     found = model.mode(mode, sd)
-    if isinstance(found, Landmarks):
-        write_landmark_table(out, {Path(out).stem: found})
-    elif isinstance(found, Outline):
-        write_outline(out, found)
-    else:
-        write_surface(out, found.surface)
+    with keeping_earlier(out):
+        if isinstance(found, Landmarks):
+            write_landmark_table(out, {Path(out).stem: found})
+        elif isinstance(found, Outline):
+            write_outline(out, found)
+        else:
+            write_surface(out, found.surface)
     return found
 
 
@@ -54,12 +53,12 @@ def sample(
     morphs = model.sample(count, seed)
     if out is not None:
         shapes = "sample[0-9]*.ply" if isinstance(model.template, Surface) else SAMPLES
-        files = FileSet(out, "sample", (shapes, SCORES))
-        _write_samples(files, model, count, seed, progress or (lambda stage, done, total: None))
+        with FileSet(out, "sample", (shapes, SCORES), keep=False).staged() as stage:
+            _write_samples(stage, model, count, seed, progress or (lambda stage, done, total: None))
     return morphs
 
 
-def _write_samples(files: FileSet, model: ShapeModel[Any], count: int, seed: int, progress: Progress) -> None:
+def _write_samples(folder: Path, model: ShapeModel[Any], count: int, seed: int, progress: Progress) -> None:
     rows, digits = {}, max(3, len(str(count)))
     specimens: dict[str, Any] = {}
     progress("Sampling", 0, count)
@@ -69,26 +68,14 @@ def _write_samples(files: FileSet, model: ShapeModel[Any], count: int, seed: int
         if isinstance(drawn, Landmarks | Outline):
             specimens[name] = drawn
         else:
-            with files.adding(f"{name}.ply") as path:
-                write_surface(path, drawn.surface)
+            write_surface(folder / f"{name}.ply", drawn.surface)
         rows[name] = scores
         progress("Sampling", number, count)
     if specimens:
         write = write_outline_table if isinstance(model.template, Outline) else write_landmark_table
-        with files.adding(SAMPLES) as path:
-            write(path, specimens)
-    with files.adding(SCORES) as path:
-        write_scores(path, rows, model.mode_count)
+        write(folder / SAMPLES, specimens)
+    write_scores(folder / SCORES, rows, model.mode_count)
 
 
 def opened(model: Model) -> ShapeModel[Any]:
     return model if isinstance(model, ShapeModel) else ShapeModel.load(model)
-
-
-def _require_not_of_a_model(out: Path, model: Model) -> None:
-    """Refuse the model's file, and whatever `fit` writes beside any model."""
-    place = out.resolve()
-    models = [folder for folder in place.parents if (folder / MODEL_FILE).is_file()]
-    is_the_file = isinstance(model, str | Path) and Path(model).resolve() == place
-    if is_the_file or any(place.relative_to(folder).parts[0].lower() in OF_A_MODEL for folder in models):
-        raise InputError(f"{out} belongs to a model; choose another output file")

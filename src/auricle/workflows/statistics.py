@@ -1,7 +1,6 @@
 """Clusters and permutation tests for any kind of model, and their files."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields, replace
 from pathlib import Path
@@ -24,8 +23,10 @@ from auricle.stats.structure import LEAST_PEOPLE
 from auricle.workflows.clusters import cluster_scores, describe_clusters
 from auricle.workflows.comparisons import Comparisons
 
-STATISTICS_OUTPUTS = (STATISTICS_FILE, "tests.csv", "differences.csv", "clusters.csv", "clusters")
-CLUSTER_FILE = re.compile(r"mean_\d+(_(plus|minus)_mode\d+)?\.(ply|csv)|model_\d+\.npz|summary\.csv|modes\.csv")
+STATISTICS_OUTPUTS = (
+    *(STATISTICS_FILE, "tests.csv", "differences.csv", "clusters.csv", "clusters/summary.csv", "clusters/modes.csv"),
+    *("clusters/mean_[0-9]*.ply", "clusters/mean_[0-9]*.csv", "clusters/model_[0-9]*.npz"),
+)
 SOLIDS, MOST_MAPPED = ("solid", "ball"), 1000
 MODES_WRITTEN = 2  # of each cluster, as shapes; its model gives any other
 
@@ -88,10 +89,8 @@ def analyse(
 
 
 def write_statistics(folder: str | Path, model: ShapeModel[Any], statistics: Statistics) -> None:
-    """Write `STATISTICS_OUTPUTS`, in place of those of an earlier run."""
     folder = Path(folder)
-    statistics.save(folder / STATISTICS_FILE)  # first, since it marks the other names as ours
-    _remove_earlier(folder)
+    statistics.save(folder / STATISTICS_FILE)
     write_table(folder / "tests.csv", [entry.name for entry in fields(Finding)], map(astuple, statistics.tests))
     if statistics.maps:
         _write_maps(folder / "differences.csv", model, statistics)
@@ -102,9 +101,8 @@ def write_statistics(folder: str | Path, model: ShapeModel[Any], statistics: Sta
 
 
 def write_clusters(folder: str | Path, model: ShapeModel[Any], clusters: Sequence[Cluster]) -> None:
-    """Each cluster's mean, shapes at ±1 standard deviation and model, and two tables, in place of an earlier run's."""
+    """Each cluster's mean, shapes at ±1 standard deviation and model, and two tables."""
     folder = Path(folder)
-    _remove_cluster_files(folder)
     summary, modes = [], []
     for cluster in clusters:
         number, pca = cluster.number, cluster.pca
@@ -127,22 +125,6 @@ def _mapped_points(model: ShapeModel[Any], points: Floats) -> Ints:
     if model.method not in SOLIDS or len(points) <= MOST_MAPPED:
         return np.arange(len(points))
     return np.sort(spread(points, np.sqrt(model.template.area / MOST_MAPPED))[0])
-
-
-def _remove_earlier(folder: Path) -> None:
-    for path in (folder / name for name in STATISTICS_OUTPUTS if name != STATISTICS_FILE):
-        if not path.is_dir():
-            path.unlink(missing_ok=True)
-            continue
-        _remove_cluster_files(path)
-        if not path.is_symlink() and not any(path.iterdir()):
-            path.rmdir()
-
-
-def _remove_cluster_files(folder: Path) -> None:
-    """Anything else that the user keeps there stays."""
-    for earlier in [entry for entry in folder.glob("*") if CLUSTER_FILE.fullmatch(entry.name)]:
-        earlier.unlink()
 
 
 def _write_maps(path: Path, model: ShapeModel[Any], statistics: Statistics) -> None:

@@ -3,12 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from auricle.acoustics.hrtf import Hrtf
-from auricle.core import InputError
 from auricle.io.archives import to_arrays, write_arrays
 from auricle.io.meshes import write_surface
 from auricle.io.sofa import write_sofa
@@ -18,7 +16,6 @@ from auricle.report.microphones import write_microphone_picture
 from auricle.report.page import REPORT_FILE
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.head import EarMesh
-from auricle.workflows.outputs import WORK
 from auricle.workflows.study_design import MEAN, Design, shape_name
 from auricle.workflows.wearer import Head
 
@@ -72,34 +69,28 @@ class StudyFiles:
     """An earlier study's files in the folder stay until the new one is finished, but for the picture."""
 
     def __init__(self, folder: Path, head: Head) -> None:
-        self._files, self.work = FileSet(folder, "study", OUTPUTS), folder / WORK / "study"
+        self._files = FileSet(folder, "study", OUTPUTS, [head])
         self._picture = FileSet(folder, "study", [PICTURE], record="study-picture")
-        if isinstance(head, str | Path) and self._files.holds(Path(head)):
-            raise InputError(f"{head} is an input, and the results would replace it; give a copy from elsewhere")
+        self.work = self._files.work_folder()
 
     def write_picture(self, mean: EarMesh) -> None:
-        with self._picture.adding(PICTURE) as path:
-            write_microphone_picture(path, [mean])
+        with self._picture.staged() as stage:
+            write_microphone_picture(stage / PICTURE, [mean])
 
     def write(self, study: Study, meshes: Mapping[str, EarMesh], design: Design) -> None:
         from auricle.report.study_report import write_study_report  # here, since Matplotlib loads slowly
 
-        for name, mesh in meshes.items():
-            with self._files.adding(f"heads/{name}.ply") as path:
-                write_surface(path, mesh.surface)
-        for name, hrtf in study.hrtfs.items():
-            with self._files.adding(f"sofa/{name}.sofa") as path:
-                write_sofa(path, hrtf, design.band.sampling_rate)
-        self._write_ears(study.results)
-        self._write_tables(study)
-        with TemporaryDirectory(dir=self.work.parent) as drawn:
-            write_arrays(Path(drawn) / STUDY_FILE, to_arrays(study.results))
-            write_study_report(Path(drawn), design.paint)
-            for file in sorted(Path(drawn).iterdir()):
-                with self._files.adding(file.name) as path:
-                    file.replace(path)
+        with self._files.staged() as stage:
+            for name, mesh in meshes.items():
+                write_surface(stage / f"heads/{name}.ply", mesh.surface)
+            for name, hrtf in study.hrtfs.items():
+                write_sofa(stage / f"sofa/{name}.sofa", hrtf, design.band.sampling_rate)
+            self._write_ears(stage, study.results)
+            self._write_tables(stage, study)
+            write_arrays(stage / STUDY_FILE, to_arrays(study.results))
+            write_study_report(stage, design.paint)
 
-    def _write_ears(self, results: StudyResults) -> None:
+    def _write_ears(self, folder: Path, results: StudyResults) -> None:
         ears = {
             shape_name(mode, sd): vertices
             for mode, row in zip(results.modes.tolist(), results.shapes.vertices, strict=True)
@@ -107,10 +98,9 @@ class StudyFiles:
             if np.isfinite(vertices).all()
         }
         for name, vertices in ears.items():
-            with self._files.adding(f"ears/{name}.ply") as path:
-                write_surface(path, results.shapes.mean.with_vertices(vertices))
+            write_surface(folder / f"ears/{name}.ply", results.shapes.mean.with_vertices(vertices))
 
-    def _write_tables(self, study: Study) -> None:
+    def _write_tables(self, folder: Path, study: Study) -> None:
         shares = study.results.shares.tolist()
         tables: dict[str, tuple[Sequence[str], Sequence[Sequence[object]]]] = {
             "spectral_difference.csv": (
@@ -127,5 +117,4 @@ class StudyFiles:
             ),
         }
         for name, (columns, rows) in tables.items():
-            with self._files.adding(name) as path:
-                write_table(path, columns, rows)
+            write_table(folder / name, columns, rows)

@@ -73,7 +73,7 @@ def survey(
         raise InputError("the tolerance and the number of clusters must be above 0, and the seed cannot be negative")
     folder, paths, labels = Path(out), as_list(scans), Labels(table)
     require_apart(folder, paths)
-    files = FileSet(folder, "survey", OUTPUTS)
+    files = FileSet(folder, "survey", OUTPUTS, [table], keep=False)
     with open_ledger(folder) as ledger:
         with Batch(workers, None, progress, scheduler) as batch:
             take_in(ledger, paths, unit)

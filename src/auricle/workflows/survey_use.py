@@ -56,7 +56,7 @@ def project_on_survey(
     model, summary = ShapeModel.load(folder), read_summary(folder)
     if out is not None:
         require_apart(Path(out), paths)
-    files = None if out is None else FileSet(out, "project", (*TABLES, "neighbours.csv", "fitted/**/*.ply"))
+    files = None if out is None else FileSet(out, "project", (*TABLES, "neighbours.csv", "fitted/**/*.ply"), [table])
     with open_ledger(None) as ledger:
         take_in(ledger, paths, unit)
         labels.require_known(ledger.files())
@@ -97,7 +97,8 @@ def extract(
     if not members:
         raise InputError(f"{folder} has no such scan that is ok")
     calls = [(file.path, file.unit or None, reference) for file in members]
-    with FileSet(out, "extract", ["**/*.ply"]).staged() as stage, Batch(workers, None, progress, scheduler) as batch:
+    files = FileSet(out, "extract", ["**/*.ply"], keep=False)
+    with files.staged() as stage, Batch(workers, None, progress, scheduler) as batch:
         for row, outcome in batch.stream("Cutting out scans", _cut_out, calls, len(calls)):
             if isinstance(outcome, Failure):
                 raise AuricleError(outcome.reason)

@@ -38,22 +38,20 @@ def synth_ears(
         progress("Making up ears", len(ears), 2 * people)
     if out is not None:
         # All of scans/ is claimed, so that made-up ears never land among real ones.
-        _write(FileSet(out, "synth ears", (f"{SCANS}/[!.]*", TABLE, POINTS)), ears)
+        with FileSet(out, "synth ears", (f"{SCANS}/*", TABLE, POINTS), keep=False).staged() as stage:
+            _write(stage, ears)
     return ears
 
 
-def _write(files: FileSet, ears: Sequence[MadeUpEar]) -> None:
+def _write(folder: Path, ears: Sequence[MadeUpEar]) -> None:
     for ear in ears:
-        with files.adding(f"{SCANS}/{ear.id}.ply") as path:
-            write_surface(path, ear.surface)
+        write_surface(folder / SCANS / f"{ear.id}.ply", ear.surface)
     rows = [{"id": ear.id, "person": ear.person, "side": ear.side, **ear.traits, "size": ear.size} for ear in ears]
-    with files.adding(TABLE) as path:
-        write_table(path, ("id", "person", "side", *TRAITS, "size"), rows)
+    write_table(folder / TABLE, ("id", "person", "side", *TRAITS, "size"), rows)
     truth = {
         "ids": np.array([ear.id for ear in ears]),
         "sides": np.array([ear.side for ear in ears]),
         "points": np.array([ear.points for ear in ears]),
         "poses": np.array([ear.pose.matrix for ear in ears]),
     }
-    with files.adding(POINTS) as path:
-        write_arrays(path, truth)
+    write_arrays(folder / POINTS, truth)

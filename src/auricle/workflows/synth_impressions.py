@@ -44,28 +44,25 @@ def synth_impressions(
     if not 1 <= count <= MOST_SCANS:
         raise InputError(f"an archive can have 1 to {MOST_SCANS:,} impressions, not {count:,}")
     # All of scans/ is claimed, so that made-up impressions never land among real ones.
-    files = FileSet(out, "synth impressions", (f"{SCANS}/[!.]*", TRUTH, CANALS))
+    files = FileSet(out, "synth impressions", (f"{SCANS}/*", TRUTH, CANALS), keep=False)
     _require_room(Path(out), count * faces * _BYTES_A_FACE)
 
     truths, sections, bad = {}, {}, 0
-    with Batch(workers, progress=progress, scheduler=scheduler) as batch:
+    with files.staged() as stage, Batch(workers, progress=progress, scheduler=scheduler) as batch:
+        (stage / SCANS).mkdir()
         calls = ((number, seed, faces, families, bool(faults)) for number in range(count))
         for number, made in batch.stream("Making up impressions", _draw, calls, count, max(1, 200_000 // faces)):
             if isinstance(made, Failure):
                 raise AuricleError(f"impression {number} could not be made: {made.reason}")
-            with files.adding(f"{SCANS}/{made.id}{made.suffix}") as path:
-                if isinstance(made.surface, bytes):
-                    path.write_bytes(made.surface)
-                else:
-                    write_surface(path, made.surface)
+            path = stage / SCANS / f"{made.id}{made.suffix}"
+            if isinstance(made.surface, bytes):
+                path.write_bytes(made.surface)
+            else:
+                write_surface(path, made.surface)
             truths[made.id], sections[made.id], bad = _truth(made), _sections(made), bad + made.bad
-
-    with files.adding(CANALS) as path:
-        write_table(
-            path, _CANAL_COLUMNS, ([name, *row] for name in sorted(sections) for row in sections[name].tolist())
-        )
-    with files.adding(TRUTH) as path:
-        write_table(path, _TRUTH_COLUMNS, (truths[name] for name in sorted(truths)))
+        rows = ([name, *row] for name in sorted(sections) for row in sections[name].tolist())
+        write_table(stage / CANALS, _CANAL_COLUMNS, rows)
+        write_table(stage / TRUTH, _TRUTH_COLUMNS, (truths[name] for name in sorted(truths)))
     return bad
 
 
@@ -74,7 +71,7 @@ def _draw(number: int, seed: int, faces: int, families: int, faults: bool) -> Ma
 
 
 def _require_room(folder: Path, needed: int) -> None:
-    room = shutil.disk_usage(folder).free + sum(path.stat().st_size for path in folder.glob(f"{SCANS}/[!.]*"))
+    room = shutil.disk_usage(folder).free
     if needed > room:
         raise InputError(
             f"the impressions would take about {needed / 1e9:,.1f} GB, and {folder} has room for {room / 1e9:,.1f}"
