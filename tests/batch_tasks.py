@@ -47,6 +47,8 @@ def act(action) -> Answer:
             raise InputError("no ear here")
         case "bug":
             raise KeyError("oops")
+        case "interrupted":
+            raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
         case "quit":
             raise SystemExit(3)
         case "full" | "full, reworded":

@@ -40,9 +40,14 @@ def test_an_exception_fails_alone(pool, serial):
     assert texts(results) == [
         Failure("no ear here"),
         "a",
-        Failure("KeyError: 'oops'", False),
-        Failure("SystemExit: 3", False),
+        Failure("KeyError: 'oops'"),
+        Failure("SystemExit: 3"),
     ]
+
+
+def test_ctrl_c_in_a_compiled_loop_ends_the_run_and_fails_no_call():
+    with pytest.raises(KeyboardInterrupt):
+        Batch(workers=1).map("", act, [("interrupted",), ("a",)])
 
 
 def test_a_crash_fails_alone(pool):

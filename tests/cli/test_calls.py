@@ -167,6 +167,13 @@ def test_the_systems_refusals_are_one_message(run, failing, error, message):
     assert run("fit", "a", "-o", "m") == (1, "", f"Error: {message}\n")
 
 
+def test_ctrl_c_in_a_compiled_loop_is_no_bug(run, failing):
+    error = SystemError()
+    error.__cause__ = KeyboardInterrupt()
+    failing("fit", error)
+    assert run("fit", "a", "-o", "m").code == 130
+
+
 def test_a_bug_keeps_its_traceback(run, failing):
     failing("fit", ZeroDivisionError())
     with pytest.raises(ZeroDivisionError):

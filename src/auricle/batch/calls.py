@@ -7,7 +7,7 @@ from typing import Any
 import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which can be limited only once it is loaded.
 from threadpoolctl import threadpool_limits
 
-from auricle.batch.causes import full_disk
+from auricle.batch.causes import full_disk, interrupted
 from auricle.core import AuricleError
 from auricle.kernels.compiled import numba_threads
 
@@ -33,6 +33,8 @@ def _outcome(task: Task, call: Call) -> Any:
     try:
         return task(*call)
     except (Exception, SystemExit) as error:
+        if interrupted(error):
+            raise KeyboardInterrupt from None
         if full := full_disk(error):  # every other call would fail too, so the run ends
             raise full from None
         if isinstance(error, MemoryError):

@@ -13,6 +13,11 @@ def causes(error: BaseException) -> list[BaseException]:
     return found
 
 
+def interrupted(error: BaseException) -> bool:
+    """Whether Ctrl-C is behind it. One that comes during a compiled loop can come out as a SystemError."""
+    return any(isinstance(each, KeyboardInterrupt) for each in causes(error))
+
+
 def full_disk(error: BaseException) -> OSError | None:
     """The system's own error, if a full disk, a quota or a limit on a file's size is behind this one."""
     return next((each for each in causes(error) if isinstance(each, OSError) and each.errno in NO_ROOM), None)

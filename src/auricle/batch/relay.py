@@ -5,7 +5,6 @@ would hold the interpreter's lock and silence its heartbeat, and Numba's threads
 folder would be shared by calls that each need their own.
 """
 
-import multiprocessing
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -89,8 +88,6 @@ class _Relay:
         worker = get_worker()
         limit = worker.memory_manager.memory_limit
         self._turns = Semaphore(calls_at_once(worker.state.nthreads, limit, available_bytes(), run.bytes_each, run.job))
-        # A daemon may have no children, lest they be orphaned. Ours end with their parent.
-        multiprocessing.current_process().daemon = False
         self._make_pool = partial(LocalWorkers, 1, run.folder if Path(run.folder).is_dir() else None)
         self._name, self._ended = run.name, False
         self._free: list[Dispatcher] = []

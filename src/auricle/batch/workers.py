@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
-from multiprocessing import Pipe, resource_tracker
+from multiprocessing import Pipe, current_process, resource_tracker
 from multiprocessing.connection import Connection, wait
 from threading import Thread
 
@@ -39,6 +39,9 @@ class LocalWorkers:
 
     def __init__(self, count: int, folder: str | None = None) -> None:
         self._count = count
+        # A daemon, such as a Dask worker or one of a caller's pool, may have no children, lest they be orphaned.
+        # These end with their parent.
+        current_process().daemon = False
         # Nothing is sent down this pipe. The system closes our end when we die, however that happens.
         self._their_end, self._our_end = Pipe(duplex=False)
         environment = dict.fromkeys(THREAD_VARIABLES, "1") | ALLOCATOR

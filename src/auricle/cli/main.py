@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from auricle.batch.causes import full_disk, interrupted
 from auricle.cli.commands import app
 from auricle.cli.text import note, warnings_shown
 
@@ -13,10 +14,10 @@ def main(args: Sequence[str] | None = None) -> int:
         with warnings_shown():
             app(args, prog_name="auricle")
     except SystemExit as end:
-        if end.code == INTERRUPTED:
-            note("Interrupted. The same command resumes any fitting or simulating, and starts anything else again.")
-        return int(end.code or 0)
+        return _interrupted() if end.code == INTERRUPTED else int(end.code or 0)
     except Exception as error:
+        if interrupted(error):
+            return _interrupted()
         if (message := _message(error)) is None:
             raise
         note(*f"Error: {message}".split("\n"))
@@ -24,9 +25,13 @@ def main(args: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _interrupted() -> int:
+    note("Interrupted. The same command resumes any fitting or simulating, and starts anything else again.")
+    return INTERRUPTED
+
+
 def _message(error: Exception) -> str | None:
     """None for a bug, whose traceback is wanted."""
-    from auricle.batch.causes import full_disk
     from auricle.core import AuricleError  # here, since it loads NumPy
 
     if full := full_disk(error):

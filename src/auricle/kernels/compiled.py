@@ -1,16 +1,19 @@
 """How the hot loops are compiled, and the memory layout that lets them vectorise."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import wraps
+from contextlib import contextmanager, suppress
+from functools import cache, wraps
 from time import perf_counter
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import is_jitted
 from numpy.typing import DTypeLike
 
 from auricle.core import Floats
+from auricle.kernels.threads import THREADS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Real = Any  # a float32 or float64 inside a compiled loop
@@ -30,10 +33,16 @@ def threaded(pairs: Callable[..., int]) -> Callable[[Function], Function]:
     """Compile a loop whose `prange` is shared among threads. `pairs` tells its work from its arguments."""
 
     def compile_loop(function: Function) -> Function:
-        compiled, rests_until = numba.njit(function, parallel=True, **_OPTIONS), 0.0
+        compiled, rests_until = _compiled(function, parallel=True), 0.0
 
         @wraps(function)
         def run(*arguments: Any) -> Any:
+            if not THREADS.usable:
+                return _unthreaded(function)(*arguments)
+            with THREADS.turn:
+                return run_threaded(*arguments)
+
+        def run_threaded(*arguments: Any) -> Any:
             nonlocal rests_until
             start, longest = perf_counter(), STALL_SECONDS + SLOWEST_PAIR_SECONDS * pairs(*arguments)
             if start < rests_until and longest < 10 * STALL_SECONDS:
@@ -50,6 +59,14 @@ def threaded(pairs: Callable[..., int]) -> Callable[[Function], Function]:
     return compile_loop
 
 
+@cache
+def _unthreaded(function: FunctionType) -> Callable[..., Any]:
+    """Under another name, since Numba's cache does not tell the options apart."""
+    copy = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
+    copy.__qualname__ = f"{function.__qualname__}_unthreaded"
+    return serial(copy)
+
+
 @contextmanager
 def numba_threads(count: int) -> Iterator[None]:
     before = numba.get_num_threads()
@@ -61,12 +78,22 @@ def numba_threads(count: int) -> Iterator[None]:
 
 
 def serial(function: Function) -> Function:
-    return numba.njit(function, **_OPTIONS)
+    return _compiled(function)
 
 
 def inlined(function: Function) -> Function:
     """Compile a formula into the loops that use it, since a call would keep them from vectorising."""
-    return numba.njit(function, forceinline=True, **_OPTIONS)
+    return _compiled(function, forceinline=True)
+
+
+def _compiled(function: Any, **options: bool) -> Any:
+    """Numba renews its cache when a loop's own file changes, but not when that of a formula compiled into it does."""
+    compiled = numba.njit(function, **options, **_OPTIONS)
+    with suppress(AttributeError):  # the stamp is not public, and there is none with NUMBA_DISABLE_JIT
+        used = (each for each in function.__globals__.values() if is_jitted(each))
+        if stamps := [each._cache._cache_file._source_stamp for each in used if each.__module__ != function.__module__]:
+            compiled._cache._cache_file._source_stamp = compiled._cache._cache_file._source_stamp, *stamps
+    return compiled
 
 
 def columns(rows: Floats, dtype: DTypeLike = np.float32) -> Floats:
