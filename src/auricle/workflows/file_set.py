@@ -39,7 +39,7 @@ class FileSet:
         keep: bool = True,
         record: str = "",
     ) -> None:
-        self._folder, self._command, self._patterns, self._keep = Path(folder), command, patterns, keep
+        self._folder, self._command, self._patterns, self._keep = plain(folder), command, patterns, keep
         self._name = record or command.replace(" ", "-")
         self._record = self._folder / WORK / f"{self._name}{RECORD}"
         require_no_input(self._present(), inputs)
@@ -135,6 +135,11 @@ class FileSet:
             process = int(stage.name.rpartition("-")[2])
             if process == os.getpid() or not pid_exists(process):
                 shutil.rmtree(stage, ignore_errors=True)
+
+
+def plain(path: str | Path) -> Path:
+    """`new/../old` names nothing until writing has made the folder `new`, and then it names `old`."""
+    return Path(path).resolve() if ".." in Path(path).parts and not Path(path).exists() else Path(path)
 
 
 def require_no_input(results: Iterable[Path], inputs: Iterable[object]) -> None:

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from auricle.core import InputError
 from auricle.io.files import writing
-from auricle.workflows.file_set import folder_holding, require_no_input
+from auricle.workflows.file_set import folder_holding, plain, require_no_input
 
 log = logging.getLogger(__name__)
 
 
 def require_free(out: str | Path, *inputs: object) -> None:
     """Refuse, before the work, a name that the result cannot have."""
-    path = Path(out)
+    path = plain(out)
     if path.is_dir():
         raise InputError(f"{out} is a folder; choose another output file")
     if blocker := next((each for each in path.parents if each.is_file()), None):
@@ -30,7 +30,7 @@ def require_free(out: str | Path, *inputs: object) -> None:
 @contextmanager
 def keeping_earlier(out: str | Path) -> Iterator[None]:
     """For a block that writes `out` whole or not at all. If that changes a file, the old one is kept as `out`.~N~."""
-    path = Path(out)
+    path = plain(out)
     if not path.is_file():
         yield
         return
