@@ -39,7 +39,10 @@ def originals(signatures: Floats) -> Ints:
     cells = np.ascontiguousarray(np.floor(signatures[known] / (TOLERANCE / 2)) + 0.0)
     keys = cells.view(f"V{cells.shape[1] * cells.itemsize}").ravel()
     _, standing, cell = np.unique(keys, return_index=True, return_inverse=True)
-    tree = cKDTree(signatures[known[standing]], balanced_tree=False)
-    groups = component_labels(len(standing), tree.query_pairs(TOLERANCE, p=np.inf, output_type="ndarray"))[cell]
+    rows = signatures[known[standing]]
+    # A tree is slow in many dimensions, and three leave few pairs to be checked.
+    pairs = cKDTree(rows[:, :3], balanced_tree=False).query_pairs(TOLERANCE, p=np.inf, output_type="ndarray")
+    same = np.abs(rows[pairs[:, 0]] - rows[pairs[:, 1]]).max(axis=1) <= TOLERANCE
+    groups = component_labels(len(rows), pairs[same])[cell]
     first[known] = known[np.unique(groups, return_index=True)[1]][groups]
     return first

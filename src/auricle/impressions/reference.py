@@ -28,7 +28,7 @@ VERTICES = 700
 FEWEST_SCANS = 3
 SEEDS, JUDGES = 4, 12  # the scans that may start the reference, and those that choose among them
 ROUGH_SCANS = 40  # enough for the first rounds
-MARGIN = 1.0  # mm by which the region stays inside the cuts
+MARGIN = 0.7  # mm by which the region stays inside the cuts
 HELD_OUT = 24
 UNFIT = 2.0  # times the usual cost of bending
 
@@ -121,6 +121,11 @@ def _evenly(items: Sequence[Item], most: int) -> list[Item]:
     return [items[int((number + 0.5) * len(items) / count)] for number in range(count)]
 
 
+def _slenderness(skin: Skin) -> float:
+    """Its length beside its area, which grows with the length of the canal."""
+    return float(np.quantile(np.linalg.norm(skin.points - skin.centre, axis=1), 0.99) / np.sqrt(skin.even))
+
+
 def _seed_mould(skin: Skin) -> Mould:
     mould = mould_of(evened(surface_through(skin), VERTICES), skin.centre)
     caps = caps_of(mould)
@@ -128,8 +133,10 @@ def _seed_mould(skin: Skin) -> Mould:
 
 
 def _seed(skins: list[Skin], batch: Batch) -> Mould:
-    """Of a few scans a little larger than most, since the region can only shrink: the one most like the others."""
-    candidates = _evenly(skins[len(skins) * 2 // 5 : -(len(skins) // 10) or None], SEEDS)
+    """Of a few scans that are larger and longer than most, since the region can only shrink: the most typical."""
+    large = sorted(skins[len(skins) // 3 : len(skins) - len(skins) // 10], key=_slenderness)
+    longest = large[-max(SEEDS, len(large) // 4) :]
+    candidates = _evenly(longest, SEEDS)
     outcomes = batch.map("Choosing a first shape", _seed_mould, [(skin,) for skin in candidates])
     moulds = _successes(outcomes, "no surface could be drawn through the scans").values()
     judges = _evenly(skins, JUDGES)

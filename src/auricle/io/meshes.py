@@ -12,11 +12,11 @@ import numpy as np
 from auricle.core import Floats, InputError, Surface
 from auricle.io.files import writing
 from auricle.io.formats.polygons import NoFaces
+from auricle.io.limits import LARGEST_COORDINATE, LARGEST_MESH_FILE, require_file_size, require_mesh_counts
 
-_MODULES = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".off": "off", ".vtk": "vtk", ".vtp": "vtk"}
+_MODULES = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".off": "off", ".vtk": "vtk", ".vtp": "vtp"}
 MESH_SUFFIXES = tuple(_MODULES)
 SHAPE_SUFFIXES = (*MESH_SUFFIXES, ".xyz")
-LARGEST_COORDINATE = 1e30  # beyond this a number is a "no data" marker or damage, and areas overflow
 
 
 def read_surface(path: str | Path) -> Surface:
@@ -69,6 +69,7 @@ def _format_module(path: Path) -> ModuleType:
 def _read_xyz(path: Path) -> Floats:
     """A point on each line, after a count or a header if there is one. Normals or colours may follow it."""
     text = path.read_text(encoding="utf-8-sig", errors="replace")
+    require_mesh_counts(vertices=text.count("\n") - 1)
     if re.search(r"\d,\d+[ \t;]+-?\d+,\d", text):
         text = text.replace(",", ".")  # decimal commas
     lines = [line for line in re.sub("[,;]", " ", text).splitlines() if line.partition("#")[0].strip()]
@@ -97,6 +98,7 @@ def _faults_named(path: Path) -> Iterator[None]:
     try:
         if path.stat().st_size == 0:
             raise InputError("the file is empty")
+        require_file_size(path, LARGEST_MESH_FILE, "decimate it, or save it as binary PLY")
         with np.errstate(all="ignore"):  # damaged numbers are refused, so need no warning as well
             yield
     except InputError as error:

@@ -1,9 +1,12 @@
 """Polygons and strips, as files store them, cut into triangles."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from auricle.core import Floats, InputError, Ints, Surface, summed_by
+from auricle.io.limits import MOST_CONCAVE_CORNERS, require_mesh_counts
 
 
 class NoFaces(InputError):
@@ -28,6 +31,7 @@ def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, s
         return Surface(np.asarray(vertices), corners.reshape(-1, 3))
 
     counts = np.maximum(sizes - 2, 0)
+    require_mesh_counts(faces=int(counts.sum()))
     first_corner, first_face = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
     cell = np.repeat(np.arange(len(sizes)), counts)
     step = np.arange(len(cell)) - first_face[cell]
@@ -41,6 +45,11 @@ def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, s
     normals = summed_by(cell, surface.area_vectors)
     folded = (np.einsum("ij,ij->i", surface.area_vectors, normals[cell]) < 0) & ~in_strip
     for concave in np.unique(cell[folded]):
+        if sizes[concave] > MOST_CONCAVE_CORNERS:
+            raise InputError(
+                f"a concave face has {sizes[concave]:,} corners, and the limit is {MOST_CONCAVE_CORNERS:,}; "
+                "save it as triangles"
+            )
         ring = corners[first_corner[concave] :][: sizes[concave]]
         faces[first_face[concave] :][: counts[concave]] = ring[_clip_corners(surface.vertices[ring], normals[concave])]
     return Surface(surface.vertices, faces)
@@ -59,6 +68,9 @@ def _clip_corners(points: Floats, normal: Floats) -> Ints:
     ring, triangles = list(range(len(points))), []
     while len(ring) > 3:
         candidates = ([ring[i - 2], ring[i - 1], ring[i]] for i in range(len(ring)))
-        triangles.append(next(filter(can_cut, candidates), ring[:3]))
-        ring.remove(triangles[-1][1])
-    return np.array([*triangles, ring])
+        if (cut := next(filter(can_cut, candidates), None)) is None:  # it crosses itself, so no way is right
+            break
+        triangles.append(cut)
+        place = ring.index(cut[1])
+        ring = ring[place + 1 :] + ring[:place]  # the search goes on from here, not over what has just failed
+    return np.array([*triangles, *([ring[0], *pair] for pair in pairwise(ring[1:]))])
