@@ -1,6 +1,7 @@
 from specimens import named, posed, shapes
 
 from auricle.io.landmarks import write_landmark_table
+from auricle.io.tables import read_rows
 from auricle.model.shape_model import ShapeModel
 
 
@@ -9,6 +10,8 @@ def test_prints_the_figures_of_the_gorillas(run, data, tmp_path):
     assert ran.code == 0, ran.err
     assert "30 specimens: 30 ok" in ran.out and "0.0437" in ran.out and "34.8, 22.9, 11.3" in ran.out
     assert (tmp_path / "report.html").is_file()
+    allometry = read_rows(tmp_path / "tests.csv", ["p"])[0][1]
+    assert f"log size: {100 * float(allometry['r2']):.1f} % of the variance, p = {float(allometry['p']):.3f}" in ran.out
 
 
 def test_options_reach_the_model_and_a_failed_specimen_is_counted(run, tmp_path):

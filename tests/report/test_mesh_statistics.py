@@ -9,7 +9,8 @@ from auricle.model.vertex_space import VertexSpace
 from auricle.report import modes
 from auricle.report.shape_report import write_report
 from auricle.report.view import view_of
-from auricle.workflows.statistics import analyse, write_statistics
+from auricle.workflows.statistics import analyse
+from auricle.workflows.statistics_files import write_statistics
 
 IDS = [f"ear{number:02}" for number in range(12)]
 

@@ -8,6 +8,7 @@ from auricle.io.landmarks import read_landmarks, write_landmark_table
 from auricle.io.tables import read_rows, read_table, write_table
 from auricle.model.shape_model import ShapeModel
 from auricle.workflows.landmarks import landmarks
+from auricle.workflows.project import project
 
 POINTS = posed(shapes())
 
@@ -162,6 +163,21 @@ def test_the_folder_holds_the_results_and_loses_nothing_else(tmp_path):
         landmarks(source, tmp_path)
     assert contents(tmp_path) == before | {tmp_path / "modes.csv": b"mine"}
     assert inputs.items() <= before.items()
+
+
+def test_new_specimens_are_scored_in_any_pose_and_a_faulty_one_fails_alone(plain, tmp_path):
+    new = {
+        "moved": Landmarks(posed(POINTS[3:4])[0]),
+        "mirrored": Landmarks(mirrored(POINTS[3])),
+        "dot": Landmarks(np.ones((9, 3))),
+        "short": Landmarks(POINTS[3, :5]),
+        "long": Landmarks(np.vstack([POINTS[3], POINTS[4]])),
+    }
+    found = project(plain.model, new, tmp_path)
+    assert [each.status for each in found] == ["ok", "doubtful", "failed", "failed", "doubtful"]
+    assert "mirrored" in found[1].reason and "one place" in read_table(tmp_path / "scans.csv")["dot"]["reason"]
+    saved = read_table(tmp_path / "scores.csv")
+    np.testing.assert_allclose(np.array(list(saved["moved"].values()), float), plain.specimens[3].scores, atol=1e-9)
 
 
 def test_results_do_not_go_where_the_next_run_would_read_them(tmp_path):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from plain_shapes import ellipsoid
 from scipy import stats
+from scipy.spatial import KDTree
 
 from auricle.align.distribution import Placement
 from auricle.align.generalised import procrustes
@@ -20,7 +21,8 @@ from auricle.model.vertex_space import VertexSpace
 from auricle.stats.agreement import adjusted_rand
 from auricle.stats.pca import Pca
 from auricle.workflows.file_set import FileSet
-from auricle.workflows.statistics import STATISTICS_OUTPUTS, analyse, write_statistics
+from auricle.workflows.statistics import analyse
+from auricle.workflows.statistics_files import STATISTICS_OUTPUTS, write_statistics
 
 CORNERS = np.array([[0, 0, 0], [30, 0, 0], [0, 20, 0], [0, 0, 5.0]])
 MESH = VertexSpace.on(Surface(CORNERS, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]), Landmarks(CORNERS), 10.0)
@@ -77,7 +79,7 @@ def test_tests_use_the_models_inner_product_and_every_mode():
     assert test.distance**2 == pytest.approx(gap**2 @ MESH.weights.repeat(3))
     assert test.ss == pytest.approx(test.distance**2 * 4 * 8 / 12)
     np.testing.assert_allclose(difference.offsets.ravel(), gap)
-    assert found.nearest_points(CORNERS[::-1]).tolist() == [3, 2, 1, 0]
+    np.testing.assert_allclose(found.points, CORNERS + vectors.mean(axis=0).reshape(4, 3))
 
 
 def test_people_are_permuted_whole_and_sides_within_them():
@@ -235,7 +237,7 @@ def test_a_solids_map_has_few_points_and_marks_where_the_groups_differ():
     space = SolidSpace.around(shapes, 4)
     _, found = run(np.array([space.encode(shape) for shape in shapes]), {"g": "ab" * 4}, space=space)
     assert 400 < len(found.points) <= 1000 < len(space.template.vertices)
-    ends = found.nearest_points(np.array([[12, 0, 0], [-12, 0, 0], [0, 0, 6.0]]))
+    ends = KDTree(found.points).query([[12, 0, 0], [-12, 0, 0], [0, 0, 6.0]])[1]
     np.testing.assert_allclose(found.maps[0].offsets[ends], [[3, 0, 0], [-3, 0, 0], [0, 0, 0]], atol=0.5)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from auricle.core import Floats, InputError
+from auricle.mesh.centreline_smoothing import places_along
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Polyline:
     @cached_property
     def places(self) -> Floats:
         """The arc length at each point."""
-        return np.append(0, np.linalg.norm(np.diff(self.points, axis=0), axis=1).cumsum())
+        return places_along(self.points)
 
     @property
     def length(self) -> float:

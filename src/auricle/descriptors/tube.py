@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from auricle.core import Floats, InputError, Surface, read_only
+from auricle.core import Floats, Surface, read_only
+from auricle.descriptors.expansion import require_order
 from auricle.descriptors.tube_coordinates import tube_chart
 from auricle.mesh.centreline import Tube, find_tube
 from auricle.mesh.slices_points import wall_points
@@ -55,15 +56,14 @@ class FourierSurface:
 
 def fourier_surface(shape: Surface | Floats, order: int = DEFAULT_ORDER) -> FourierSurface:
     """The tube of a mesh or an (n, 3) cloud, in any pose. u starts from its long axis halfway along."""
-    require_order(order)
+    require_tube_order(order)
     wall = wall_points(shape)
     tube = find_tube(wall)
     return fitted_surface(wall, tube, tube.frames[abs(tube.places - tube.length / 2).argmin(), 1], order)
 
 
-def require_order(order: int) -> None:
-    if not 1 <= order <= HIGHEST_ORDER:
-        raise InputError(f"a tube's order must be from 1 to {HIGHEST_ORDER}, not {order}")
+def require_tube_order(order: int) -> None:
+    require_order(order, 1, HIGHEST_ORDER, "a tube")
 
 
 def fitted_surface(wall: Floats, tube: Tube, across: Floats, order: int) -> FourierSurface:

@@ -21,5 +21,5 @@ def smoothed(places: Floats, values: Floats, wanted: Floats, width: float | Floa
 
 
 def places_along(points: Floats) -> Floats:
-    """The length of a line of (n, 3) points up to each."""
+    """The length of a line of (n, d) points up to each."""
     return np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())

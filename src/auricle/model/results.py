@@ -1,13 +1,17 @@
 """What a fit found for each scan, and the folder that holds it."""
 
+import csv
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
-from auricle.core import Floats, Landmarks, Surface, Transform
+import numpy as np
+
+from auricle.core import Floats, InputError, Landmarks, Surface, Transform
 from auricle.io.meshes import write_surface
-from auricle.io.tables import write_table
+from auricle.io.tables import from_cell, naming, write_table
 from auricle.lddmm.quality import FitQuality
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.stats.validation import Validation
@@ -74,6 +78,22 @@ def write_scans(folder: Path, scans: Sequence[ScanResult], mode_count: int) -> N
 
 def write_scores(path: Path, scores: Mapping[str, Floats], mode_count: int) -> None:
     write_table(path, score_columns(mode_count), ([name, *own.tolist()] for name, own in scores.items()))
+
+
+def read_scores(path: Path, mode_count: int) -> tuple[list[str], Floats]:
+    """The ids and scores that `write_scores` wrote. Unlike `read_table`, it is lean enough for a million rows."""
+    with naming(path), path.open(encoding="utf-8-sig", newline="") as file:
+        if next(csv.reader([file.readline()])) != score_columns(mode_count):
+            raise InputError(f"its columns are not id and pc1 to pc{mode_count}, with commas, as its model's are")
+        layout = np.dtype([("id", object), ("scores", float, (mode_count,))])
+        try:
+            with warnings.catch_warnings(action="ignore"):  # that it is empty, which is told below
+                table = np.loadtxt(file, layout, comments=None, delimiter=",", quotechar='"', ndmin=1)
+        except ValueError as error:
+            raise InputError(f"it is not a table of scores ({str(error).split(';')[0]})") from None
+        if not len(table) or not np.isfinite(table["scores"]).all():
+            raise InputError("its scores are missing or not finite")
+    return [from_cell(cell) for cell in table["id"]], table["scores"]
 
 
 def score_columns(mode_count: int) -> list[str]:

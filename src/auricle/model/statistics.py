@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from auricle.core import Floats, Ints
 from auricle.io.archives import NONE, Arrays, from_versioned, read_arrays, versioned, write_arrays
@@ -117,10 +116,6 @@ class Statistics:
     tests: tuple[Finding, ...]
     maps: tuple[DifferenceMap, ...]
     notes: tuple[str, ...]
-
-    def nearest_points(self, places: Floats) -> Ints:
-        """For places on the mean shape, such as vertices, the row of a map to show there: `map.p[rows]`."""
-        return KDTree(self.points).query(places)[1]
 
     def save(self, path: str | Path) -> None:
         write_arrays(path, versioned(self, FORMAT_VERSION))

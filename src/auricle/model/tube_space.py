@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from auricle.core import Floats, InputError, Surface, read_only
-from auricle.descriptors.tube import DEFAULT_ORDER, FourierSurface, fitted_surface, require_order
+from auricle.descriptors.tube import DEFAULT_ORDER, FourierSurface, fitted_surface, require_tube_order
 from auricle.mesh.centreline import Guide, Tube, find_tube
 from auricle.mesh.slices_points import wall_points
 
@@ -33,7 +33,7 @@ class TubeSpace:
     across: Floats
 
     def __post_init__(self) -> None:
-        require_order(self.order)
+        require_tube_order(self.order)
         for name in ("mean", "ends", "across"):
             object.__setattr__(self, name, read_only(getattr(self, name)))
         if self.mean.shape != (self.size,) or self.across.shape != (3,) or self.ends.shape != (2, 3):
@@ -43,7 +43,7 @@ class TubeSpace:
     def around(cls, shapes: Sequence[Surface | Floats], order: int | None = None) -> "TubeSpace":
         """The space of aligned meshes or clouds, most of which must have a tube."""
         order = DEFAULT_ORDER if order is None else order
-        require_order(order)
+        require_tube_order(order)
         sample = [shapes[row] for row in np.linspace(0, len(shapes) - 1, min(len(shapes), SAMPLE)).round().astype(int)]
         guide, found, reason = _first_guide(sample), [], ""
         for shape in sample:

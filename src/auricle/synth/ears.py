@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Literal
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from auricle.core import Floats, InputError, Ints, Surface, Transform, read_only
 from auricle.synth.meshing import skin_patch
 from auricle.synth.pinna import pinna_on_scalp, scalp_height
+from auricle.synth.poses import random_pose
 from auricle.synth.traits import TRAITS, TraitWarp
 
 __all__ = ["TRAITS", "MadeUpEar", "draw_ears", "ear_with", "typical_ear"]
@@ -75,7 +75,7 @@ def draw_ears(people: int, seed: int = 0, edge_mm: float = 1.0) -> Iterator[Made
             *scores, size_score = np.clip(np.sqrt(1 - _ASYMMETRY**2) * shared + _ASYMMETRY * own, -3, 3).tolist()
             traits = dict(zip(TRAITS, scores, strict=True))
             size = 1 + _SIZE_SD * size_score
-            pose = _random_pose(random) @ (Transform.mirror() if side == "R" else Transform())
+            pose = random_pose(random) @ (Transform.mirror() if side == "R" else Transform())
             whole = (pose @ Transform.of(size)).apply(ear_with(traits, edge_mm))
             inside = from_centre < random.uniform(*_CROP_RADII_MM)
             # A generator of its own, so that the mesh's size does not change the draws that follow.
@@ -95,7 +95,3 @@ def _spread_over_pinna(typical: Surface) -> Ints:
         gaps = np.minimum(gaps, np.linalg.norm(points - points[chosen[-1]], axis=1))
         chosen.append(int(gaps.argmax()))
     return candidates[chosen]
-
-
-def _random_pose(random: np.random.Generator) -> Transform:
-    return Transform.of(Rotation.from_quat(random.normal(size=4)).as_matrix(), random.uniform(-50, 50, size=3))

@@ -6,7 +6,6 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from auricle.align.procrustes import fit_points
 from auricle.core import Floats, InputError, Ints, Surface, Transform
@@ -24,6 +23,7 @@ from auricle.synth.impression_faults import (
 )
 from auricle.synth.impression_sheets import between, capped, last_rows_below, meshed, takes_cap
 from auricle.synth.impression_traits import MOST_FAMILIES, draw_traits, typical_traits
+from auricle.synth.poses import random_pose
 
 FEWEST_FACES, MOST_FACES = 500, 1_000_000
 _DEPTHS_MM = (13.0, 22.0)  # of the canal that the technician leaves
@@ -140,7 +140,7 @@ def _scan(number: int, seed: int, faces: int, families: int, fault: str) -> Made
 
     side: Literal["L", "R"] = "L" if nature.random() < 0.5 else "R"
     mirror = Transform.mirror() if side == "R" else Transform()
-    to_file = Transform.of(_FILE_SCALES.get(fault, 1.0)) @ _random_pose(scanner) @ mirror
+    to_file = Transform.of(_FILE_SCALES.get(fault, 1.0)) @ random_pose(scanner) @ mirror
     suffix = ".stl" if scanner.random() < 0.8 else ".ply"
 
     depth, rim = (
@@ -185,7 +185,7 @@ def _duplicate(original: MadeUp, number: int, fault: str, random: np.random.Gene
         other_format = ".ply" if original.suffix == ".stl" else ".stl"
         return replace(copy, suffix=other_format, surface=_renumbered(original.surface, random))
     if fault == "moved":
-        pose = _random_pose(random)
+        pose = random_pose(random)
         return replace(copy, surface=pose.apply(original.surface), transform=pose @ original.transform)
     return copy
 
@@ -223,7 +223,3 @@ def _renumbered(surface: Surface, random: np.random.Generator) -> Surface:
     """Shuffled, with any corner of a face first: the order of corners would tell which scans were mirrored."""
     corners = (np.arange(3) + random.integers(3, size=(len(surface.faces), 1))) % 3
     return Surface(surface.vertices, np.take_along_axis(surface.faces, corners, axis=1)).shuffled(random)
-
-
-def _random_pose(random: np.random.Generator) -> Transform:
-    return Transform.of(Rotation.from_quat(random.normal(size=4)).as_matrix(), random.uniform(-50, 50, size=3))

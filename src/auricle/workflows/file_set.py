@@ -115,6 +115,8 @@ class FileSet:
             name = path.relative_to(self._folder).as_posix()
             if name not in found or name not in ours:
                 fault = f"was not written by `auricle {self._command}`"
+                if folder_holding(path):
+                    raise InputError(f"{path} {fault}, and is among another command's results; choose another folder")
             elif found[name] != ours[name]:
                 fault = f"was changed since `auricle {self._command}` wrote it"
             else:

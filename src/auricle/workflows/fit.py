@@ -28,7 +28,8 @@ from auricle.workflows.scan_fit import Fitted, Outcome, Space, fit_screened, pin
 from auricle.workflows.screening import Screened, screen, warn_of_copies
 from auricle.workflows.sources import Shape, Source
 from auricle.workflows.spline_template import estimate_vertex_space, superimposed
-from auricle.workflows.statistics import analyse, write_statistics
+from auricle.workflows.statistics import analyse
+from auricle.workflows.statistics_files import write_statistics
 from auricle.workflows.template import Given, as_left, estimate_space
 from auricle.workflows.terms import columns_of
 

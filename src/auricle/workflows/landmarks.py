@@ -13,13 +13,14 @@ from auricle.core import Floats, InputError, Landmarks
 from auricle.io.folders import Paths, as_list
 from auricle.io.landmarks import landmark_files, read_landmarks, write_landmark_table
 from auricle.model.landmark_space import LandmarkSpace, points_like, require_shape
+from auricle.model.results import ScanResult
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import Statistics
 from auricle.report.landmark_report import write_landmark_report
 from auricle.stats.swaps import likely_swaps
 from auricle.stats.validation import Validation, validate
 from auricle.workflows.landmarks_folder import ALIGNED, specimen_files, write_analysis
-from auricle.workflows.landmarks_specimens import Specimen, list_specimens, of_one_hand, screened, stacked
+from auricle.workflows.landmarks_specimens import Specimen, alone, list_specimens, of_one_hand, screened, stacked
 from auricle.workflows.statistics import analyse
 from auricle.workflows.terms import columns_of
 
@@ -93,6 +94,33 @@ def landmarks(
             write_landmark_table(stage / ALIGNED["landmarks"], aligned)
             write_landmark_report(stage)
     return LandmarkAnalysis(model, specimens, fit, validation, statistics)
+
+
+def place_specimens(model: ShapeModel[Landmarks], paths: Paths | Mapping[str, Landmarks]) -> list[ScanResult]:
+    """The scores of new specimens in any pose. No specimen affects another, and one that is faulty fails alone."""
+    space, results = model.representation, []
+    assert isinstance(space, LandmarkSpace)
+    for name, own in (paths if isinstance(paths, Mapping) else read_landmarks(paths)).items():
+        try:
+            specimen = alone(Specimen(name, model.template.with_points(points_like(model.template, own))))
+            vector = space.encode(specimen.landmarks)[None]
+        except InputError as error:
+            results.append(ScanResult(name, "failed", str(error)))
+            continue
+        if own.numbered and len(own.names) > len(model.template.names):
+            specimen = specimen.doubted(f"it has {len(own.names)} landmarks, and the model {len(model.template.names)}")
+        if not (space.sided or space.reflect) and hands(stacked([specimen]), space.placed_mean)[0] < 0:
+            specimen = specimen.doubted("it looks mirrored; check its side and its numbering")
+        distance = float(model.pca.distances(vector, space.metric)[0])
+        if outlier := distance > model.outlier_distance:
+            specimen = specimen.doubted("it lies far from the model's specimens")
+        (scores,) = model.pca.scores(vector, space.metric)
+        results.append(
+            ScanResult(name, specimen.status, specimen.reason, distance=distance, outlier=outlier, scores=scores)
+        )
+    if not results:
+        raise InputError("there are no specimens")
+    return results
 
 
 def _alike(specimens: Mapping[str, Landmarks]) -> dict[str, Landmarks]:

@@ -12,7 +12,7 @@ from auricle.model.statistics import Statistics
 from auricle.stats.validation import Validation
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.landmarks_specimens import Specimen
-from auricle.workflows.statistics import STATISTICS_OUTPUTS, write_statistics
+from auricle.workflows.statistics_files import STATISTICS_OUTPUTS, write_statistics
 
 OUTPUTS = (*MODEL_OUTPUTS, "scans.csv", "scores.csv", *STATISTICS_OUTPUTS)
 ALIGNED = {"landmarks": "procrustes.csv", "outlines": "outlines.csv"}  # the table of each command's aligned shapes

@@ -92,6 +92,13 @@ def screened(specimens: Sequence[Specimen]) -> list[Specimen]:
     return _with_coincidences([_with_gaps(specimen) for specimen in _without_unused(specimens)])
 
 
+def alone(specimen: Specimen) -> Specimen:
+    """With the doubts that need no others to compare it with. A fault is an InputError."""
+    if fault := _fault(specimen.landmarks, _extents(specimen.landmarks), solid=False):
+        raise InputError(fault)
+    return _with_gaps(specimen)
+
+
 def of_one_hand(specimens: Sequence[Specimen]) -> list[Specimen]:
     """Where there are both sides, mirror the right ones. Any other that looks mirrored is doubtful."""
     points = stacked(specimens)

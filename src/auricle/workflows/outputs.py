@@ -8,7 +8,7 @@ from auricle.io.meshes import write_surface
 from auricle.model.results import MODEL_OUTPUTS, ScanResult, write_scans
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.inputs import Entry
-from auricle.workflows.statistics import STATISTICS_OUTPUTS
+from auricle.workflows.statistics_files import STATISTICS_OUTPUTS
 
 MESH_FOLDERS = ("fitted", "aligned")
 OF_SCANS = ("scans.csv", "scores.csv", "transforms.csv", *(f"{name}/**/*.ply" for name in MESH_FOLDERS))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from auricle.batch.runner import Batch, Progress
-from auricle.core import AuricleError, InputError, Outline
+from auricle.core import AuricleError, InputError, Landmarks, Outline
 from auricle.impressions.ledger import LEDGER_FILE
 from auricle.io.scans import Scan
 from auricle.io.tables import write_table
@@ -17,6 +17,7 @@ from auricle.model.vertex_space import VertexSpace
 from auricle.workflows.carry import carried_files, write_carried
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.inputs import Scans, list_entries
+from auricle.workflows.landmarks import place_specimens
 from auricle.workflows.marks import GivenLandmarks, files_of, named_as, specimens_of
 from auricle.workflows.outlines import outline_scores
 from auricle.workflows.outputs import scan_files, write_results
@@ -37,7 +38,7 @@ def project(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> list[ScanResult]:
-    """Score new scans or outlines, treated exactly as the model's own were. The model is unchanged.
+    """Score new scans, landmarks or outlines, treated exactly as the model's own were. The model is unchanged.
 
     With the folder of a survey, each result also has its `cluster` and its nearest `neighbours` there.
     """
@@ -48,8 +49,10 @@ def project(
             raise InputError("a survey takes files and folders of scans, and no landmarks")
         with batch_in(None) as batch:
             results = project_on_survey(survey, scans, out, table, unit, batch)
-    elif isinstance((model := opened(model)).template, Outline):
-        results = _project_outlines(model, scans, out)
+    elif isinstance((model := opened(model)).template, Landmarks | Outline):
+        if landmarks or table or unit:
+            raise InputError("a model of landmarks or outlines takes only their files: no table, unit or --landmarks")
+        results = _project_specimens(model, scans, out)
     else:
         results = _project_scans(model, scans, out, landmarks, table, unit, batch_in)
     if all(result.status == "failed" for result in results):
@@ -76,8 +79,7 @@ def _project_scans(
     """Fit a model's template to new scans exactly as `fit` did to its own. `batch_in` takes the work folder."""
     space = model.representation
     if not isinstance(space, MomentumSpace | VertexSpace):
-        kind = "landmarks" if model.method == "landmarks" else "descriptors"
-        raise InputError(f"a model of {kind} has no surface to fit to scans")
+        raise InputError("a model of descriptors has no surface to fit to scans")
     entries = list_entries(scans, table, unit)
     specimens, inputs, own = specimens_of(landmarks), files_of(landmarks), landmarks_of(space)
     if isinstance(space, VertexSpace) and not specimens:
@@ -99,11 +101,14 @@ def _project_scans(
     return results
 
 
-def _project_outlines(model: ShapeModel[Outline], outlines: Any, out: str | Path | None) -> list[ScanResult]:
-    scores = outline_scores(model, outlines)
-    results = [ScanResult(name, "ok", scores=own) for name, own in scores.items()]
+def _project_specimens(model: ShapeModel[Any], given: Any, out: str | Path | None) -> list[ScanResult]:
+    if isinstance(model.template, Landmarks):
+        results = place_specimens(model, given)
+    else:
+        results = [ScanResult(name, "ok", scores=own) for name, own in outline_scores(model, given).items()]
     if out is not None:
         with FileSet(out, "project", ("scans.csv", "scores.csv")).staged() as stage:
             write_table(stage / "scans.csv", ("id", "side", "status", "reason"), map(vars, results))
+            scores = {each.id: each.scores for each in results if each.scores is not None}
             write_scores(stage / "scores.csv", scores, model.mode_count)
     return results

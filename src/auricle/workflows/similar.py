@@ -1,7 +1,5 @@
 """The shapes of a model that are most like a given one."""
 
-import csv
-import warnings
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from auricle.core import Floats, InputError, Ints, Outline
-from auricle.io.tables import from_cell, naming
-from auricle.model.results import score_columns
+from auricle.model.results import read_scores
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.stats.blocks import spans
 from auricle.stats.neighbours import nearest, nearest_in_blocks
@@ -58,22 +55,6 @@ def similar(
         name: [Neighbour(ids[row], length) for row, length in zip(rows, lengths, strict=True) if row != own][:count]
         for name, rows, lengths in zip(names, indices.tolist(), distances.tolist(), strict=True)
     }
-
-
-def read_scores(path: Path, mode_count: int) -> tuple[list[str], Floats]:
-    """The ids and scores that `write_scores` wrote. Unlike `read_table`, it is lean enough for a million rows."""
-    with naming(path), path.open(encoding="utf-8-sig", newline="") as file:
-        if next(csv.reader([file.readline()])) != score_columns(mode_count):
-            raise InputError(f"its columns are not id and pc1 to pc{mode_count}, with commas, as its model's are")
-        layout = np.dtype([("id", object), ("scores", float, (mode_count,))])
-        try:
-            with warnings.catch_warnings(action="ignore"):  # that it is empty, which is told below
-                table = np.loadtxt(file, layout, comments=None, delimiter=",", quotechar='"', ndmin=1)
-        except ValueError as error:
-            raise InputError(f"it is not a table of scores ({str(error).split(';')[0]})") from None
-        if not len(table) or not np.isfinite(table["scores"]).all():
-            raise InputError("its scores are missing or not finite")
-    return [from_cell(cell) for cell in table["id"]], table["scores"]
 
 
 def _new_vectors(model: ShapeModel[Any], query: str | Path, ids: list[str], folder: Path) -> tuple[list[str], Floats]:

@@ -22,7 +22,7 @@ from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.report.survey_report import write_survey_report
 from auricle.workflows.describe import OF_SURFACES, method_of
 from auricle.workflows.file_set import FileSet
-from auricle.workflows.statistics import write_clusters
+from auricle.workflows.statistics_files import write_clusters
 from auricle.workflows.survey_population import model_population
 from auricle.workflows.survey_stages import describe_new, examine_new, settle_reference, settle_space
 from auricle.workflows.survey_summary import summarise

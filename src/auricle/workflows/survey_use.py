@@ -21,11 +21,10 @@ from auricle.io.folders import Paths, as_list
 from auricle.io.meshes import write_surface
 from auricle.io.tables import each_own_row, write_table
 from auricle.io.units import require_known_unit
-from auricle.model.results import ScanResult, readable
+from auricle.model.results import ScanResult, read_scores, readable
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.stats.neighbours import nearest
 from auricle.workflows.file_set import FileSet
-from auricle.workflows.similar import read_scores
 from auricle.workflows.survey import require_apart
 from auricle.workflows.survey_population import Population, place_population
 from auricle.workflows.survey_stages import describe_new, examine_new, frozen_reference

@@ -1,14 +1,43 @@
-"""The `synth impressions` command."""
+"""The `synth` commands."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 import auricle
 from auricle.cli import options as opt
 from auricle.cli.progress import progress_shown
 from auricle.cli.summaries import counted
 from auricle.cli.text import say
+
+
+def ears(
+    folder: Annotated[Path | None, opt.path_argument("DIR", "The same as -o DIR.")] = None,
+    out: Annotated[Path | None, opt.path_option("-o", "--out", metavar="DIR", help="The folder to write.")] = None,
+    people: opt.People = 10,
+    seed: opt.Seed = 0,
+) -> None:
+    """Make up pinnae that vary in known ways.
+
+    Writes scans/, truth.csv and truth.npz, in place of those of an earlier run in the folder.
+    """
+    if (folder is None) == (out is None):
+        raise BadParameter("name the folder once, as DIR or as -o DIR")
+    with progress_shown() as progress:
+        made = auricle.synth_ears(out or folder, people=people, seed=seed, progress=progress)
+    say(f"Wrote {len(made)} made-up ears, and the truth about them, to {out or folder}")
+
+
+def head(
+    out: Annotated[Path, opt.path_option("-o", "--out", metavar="FILE", help="The mesh to write.")],
+    seed: opt.Seed = 0,
+    torso: Annotated[bool, Option(help="Give it a neck and shoulders.")] = True,
+) -> None:
+    """Make up a watertight head and torso that wear made-up ears."""
+    made = auricle.synth_head(out, seed=seed, torso=torso)
+    left, right = (",".join(f"{round(value, 2) + 0.0:g}" for value in point) for point in (made.left, made.right))
+    say(f"Wrote {out}, in mm. Its microphones are at --left {left} --right {right}")
 
 
 def impressions(
