@@ -50,7 +50,7 @@ def test_other_results_are_kept_and_named_and_the_same_ones_are_not(tmp_path, ca
 def test_what_a_seed_gives_again_is_only_named(tmp_path, caplog):
     for texts in (FIRST, SECOND):
         write(tmp_path, texts, keep=False)
-    assert "are replaced" in caplog.text and not (tmp_path / ".auricle/replaced").exists()
+    assert "now replaced" in caplog.text and not (tmp_path / ".auricle/replaced").exists()
 
 
 @pytest.mark.parametrize(

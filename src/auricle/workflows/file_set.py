@@ -76,7 +76,7 @@ class FileSet:
         new = _digests(stage, sorted(stage.rglob("*")))
         earlier = self._earlier(new)  # looked at again, since the work in between may have taken hours
         if any(new.get(name) != digest for name, digest in earlier.items() if not name.endswith(DATED)):
-            self._set_aside(earlier)
+            self._set_aside(list(earlier))
         for name in earlier:
             (self._folder / name).unlink(missing_ok=True)
         self._write_record(new)
@@ -87,14 +87,15 @@ class FileSet:
             with suppress(OSError):  # it goes only if it is empty
                 (self._folder / folder).rmdir()
 
-    def _set_aside(self, names: Iterable[str]) -> None:
-        told = f"{self._folder} held the results of an earlier `auricle {self._command}`"
+    def _set_aside(self, names: Sequence[str]) -> None:
+        what = "the results" if names[1:] else f"the {names[0]}"
+        told = f"{self._folder} held {what} of an earlier `auricle {self._command}`"
         if not self._keep:
-            log.warning("%s, which are replaced", told)
+            log.warning("%s, now replaced", told)
             return
         places = (self._folder / WORK / "replaced" / f"{self._name}-{number}" for number in count(1))
         place = next(each for each in places if not each.exists())
-        log.warning("%s, which are moved to %s", told, place)
+        log.warning("%s, now moved to %s", told, place)
         for name in names:
             (place / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(self._folder / name, place / name)
