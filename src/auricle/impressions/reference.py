@@ -106,7 +106,7 @@ def _read_sample(
     """The distinct readable scans, the smallest first, so that neither names nor order matter."""
     outcomes = batch.map("Reading a sample", _sampled, [(path, unit) for path in paths])
     read = [(each, side) for each, side in zip(outcomes, sides, strict=True) if not isinstance(each, Failure)]
-    first = originals(np.array([each.signature for each, _ in read])) if read else []
+    first = originals(np.array([each.signature for each, _ in read], ndmin=2))
     read = [pair for row, pair in enumerate(read) if first[row] == row]
     if len(read) < FEWEST_SCANS:
         faults = [each.reason for each in outcomes if isinstance(each, Failure)][:5]

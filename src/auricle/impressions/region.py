@@ -11,7 +11,7 @@ from auricle.impressions.mould import Mould
 from auricle.mesh.parts import component_labels, largest_sheet
 
 SPECK = 20.0  # mm². A smaller island of dropped vertices is chance, and no opening.
-ODD_DEPTHS = (6.5, 10.0, 5.0)  # mm into a gap: at the canal's end, all round the longest rim, and elsewhere
+ODD_DEPTHS = (6.5, 10.0, 6.5)  # mm into a gap: at the canal's end, all round the longest rim, and elsewhere
 RIM_SWEEPS = 6
 
 
@@ -27,7 +27,7 @@ class Gaps(NamedTuple):
 def gaps_in(mould: Mould, covered: np.ndarray) -> Gaps:
     labels = component_labels(len(covered), mould.edges[~covered[mould.edges].any(axis=1)])
     shares = np.bincount(labels, mould.rim_shares * ~covered)
-    return Gaps(labels, np.bincount(labels, mould.areas * ~covered), shares > 0, shares > 0.5)
+    return Gaps(labels, np.bincount(labels, mould.areas * ~covered).astype(float), shares > 0, shares > 0.5)
 
 
 def shares_reaching(mould: Mould, covered: Sequence[np.ndarray]) -> Floats:
@@ -51,7 +51,7 @@ def stunted(mould: Mould, covered: Sequence[np.ndarray]) -> np.ndarray:
         depths[row] = [np.where(common & kind, inward, 0).max() for kind in (at_end & ~outer, outer, ~at_end)]
     odd = depths > np.maximum(ODD_DEPTHS, 2.5 * np.quantile(depths, 0.7, axis=0, method="lower"))
     # If many are, it is no accident but how this archive is cut.
-    return odd[:, odd.sum(axis=0) <= max(3, len(covered) / 10)].any(axis=1)
+    return odd[:, odd.sum(axis=0) <= max(3, len(covered) / 10)].sum(axis=1) > 0
 
 
 def region_of(surface: Surface, mould: Mould, wanted: np.ndarray, margin: float = 0.0) -> Surface:
@@ -75,5 +75,5 @@ def region_of(surface: Surface, mould: Mould, wanted: np.ndarray, margin: float 
     along = np.minimum(inside[tails] / (inside[tails] - inside[heads]), 0.8)
     steps = along[:, None] * (vertices[heads] - vertices[tails])
     np.add.at(vertices, tails, steps / np.bincount(tails)[tails, None])
-    piece = surface.with_vertices(vertices).subset((inside[surface.faces] > 0).any(axis=1))
+    piece = surface.with_vertices(vertices).subset(inside[surface.faces].max(axis=1) > 0)
     return largest_sheet(piece)

@@ -53,7 +53,7 @@ def skin_of(shape: Surface | Floats) -> Skin:
         if shape.area > MOST_AREA:
             raise InputError(f"it is not an ear impression: its area is {shape.area:.0f} mm²")
         sums = _cell_sums(_pieces(points, shape.faces, shape.face_areas), low, cells)
-        sums = sums[sums[:, 3] >= SLIGHT * min(np.median(sums[:, 3]), CELL**2)]
+        sums = sums[sums[:, 3] >= SLIGHT * min(float(np.median(sums[:, 3])), CELL**2)]
     else:
         sums = _cell_sums(np.column_stack([points, np.ones(len(points))]), low, cells)
     _require_enough(len(sums))

@@ -1,6 +1,6 @@
 """Reading and writing mesh files, in the format that the suffix names."""
 
-import re
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -12,7 +12,8 @@ import numpy as np
 from auricle.core import Floats, InputError, Surface
 from auricle.io.files import writing
 from auricle.io.formats.polygons import NoFaces
-from auricle.io.limits import LARGEST_COORDINATE, LARGEST_MESH_FILE, require_file_size, require_mesh_counts
+from auricle.io.formats.xyz import read_points
+from auricle.io.limits import LARGEST_COORDINATE, LARGEST_MESH_FILE, require_file_size
 
 _MODULES = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".off": "off", ".vtk": "vtk", ".vtp": "vtp"}
 MESH_SUFFIXES = tuple(_MODULES)
@@ -38,7 +39,7 @@ def read_shape(path: str | Path) -> Surface | Floats:
     """As `read_surface`, but a file with no faces, or an .xyz file, gives its (n, 3) points."""
     path = Path(path)
     _require_file(path)
-    read = _read_xyz if path.suffix.lower() == ".xyz" else _format_module(path).read
+    read = read_points if path.suffix.lower() == ".xyz" else _format_module(path).read
     with _faults_named(path):
         try:
             shape: Surface | Floats = read(path)
@@ -66,21 +67,11 @@ def _format_module(path: Path) -> ModuleType:
     return import_module(f"auricle.io.formats.{_MODULES[path.suffix.lower()]}")
 
 
-def _read_xyz(path: Path) -> Floats:
-    """A point on each line, after a count or a header if there is one. Normals or colours may follow it."""
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    require_mesh_counts(vertices=text.count("\n") - 1)
-    if re.search(r"\d,\d+[ \t;]+-?\d+,\d", text):
-        text = text.replace(",", ".")  # decimal commas
-    lines = [line for line in re.sub("[,;]", " ", text).splitlines() if line.partition("#")[0].strip()]
-    if lines and not re.match(r"\s*[-+.\d]\S*\s+\S+\s+\S", lines[0]):
-        del lines[0]
-    return np.loadtxt(lines, usecols=(0, 1, 2), ndmin=2) if lines else np.empty((0, 3))
-
-
 def _require_file(path: Path) -> None:
     if path.is_dir():
         raise InputError(f"{path}: it is a folder, not a mesh file")
+    if path.suffix.lower() not in SHAPE_SUFFIXES and not os.path.lexists(path):
+        raise InputError(f"{path}: there is no such file")
 
 
 def _require_sane(points: Floats) -> None:
