@@ -27,9 +27,11 @@ def watched(job: Callable[[], Result]) -> tuple[Result, float]:
     return running.result(), peak / 1e9
 
 
-def timed(*command: object, folder: Path | None = None) -> float:
+def timed(*command: object, folder: Path | None = None, environment: dict[str, str] | None = None) -> float:
     start = perf_counter()
-    ran = subprocess.run(list(map(str, command)), cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    ran = subprocess.run(
+        list(map(str, command)), cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
     if ran.returncode:
         raise SystemExit(f"{command[0]} failed:\n{ran.stdout.decode(errors='replace')[-2000:]}")
     return perf_counter() - start
