@@ -8,6 +8,7 @@ import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which can be lim
 from threadpoolctl import threadpool_limits
 
 from auricle.batch.causes import full_disk, interrupted
+from auricle.batch.collector import collect_young
 from auricle.core import AuricleError
 from auricle.kernels.compiled import numba_threads
 
@@ -40,3 +41,5 @@ def _outcome(task: Task, call: Call) -> Any:
         if isinstance(error, MemoryError):
             return Failure("there is not enough memory")
         return Failure(str(error) if isinstance(error, AuricleError) else f"{type(error).__name__}: {error}")
+    finally:
+        collect_young()

@@ -12,6 +12,7 @@ from threading import Thread
 
 import loky
 
+from auricle.batch.collector import collect_rarely
 from auricle.batch.groups import Group, Outcomes
 
 # These also reach libraries that a task loads late, and keep idle threads from being made at all.
@@ -88,6 +89,7 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _prepare(parent: Connection, folder: str | None) -> None:
+    collect_rarely()
     if folder:
         os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
