@@ -70,5 +70,6 @@ def _dot(a: Floats, in_a: int, b: Floats, in_b: int) -> float:
                 sums[lane] += (u0 * b[3, j] + u1 * b[4, j] + u2 * b[5, j]) / (
                     np.float32(1) + d0 * d0 + d1 * d1 + d2 * d2
                 )
-        total += sums.sum()
+        for lane in range(_VECTOR):
+            total += sums[lane]
     return total

@@ -1,4 +1,8 @@
-"""How the hot loops are compiled, and the memory layout that lets them vectorise."""
+"""How the hot loops are compiled, and the memory layout that lets them vectorise.
+
+Every new install waits for these to compile. Numba takes from half a second to three over each sort, `sum(axis=...)`,
+index by an array, or copy into a slice, so those stay outside a compiled function or are written as loops.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -26,7 +30,7 @@ STALL_SECONDS = 3e-3
 SLOWEST_PAIR_SECONDS = 3e-9
 REST_SECONDS = 0.5
 
-_OPTIONS = {"cache": True, "fastmath": True, "error_model": "numpy"}
+_OPTIONS = {"cache": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}  # none is a callback
 
 
 def threaded(pairs: Callable[..., int]) -> Callable[[Function], Function]:

@@ -40,7 +40,10 @@ class Camera:
     def look_at(self, vertices: Floats, faces: Ints) -> "Sight":
         points = self.samples_of(vertices)
         faces = np.array(faces, order="C")  # one array type, so one compilation
-        return Sight(points, faces, *_nearest_faces(points, faces, self.height * SAMPLES, self.width * SAMPLES))
+        size = self.height * SAMPLES, self.width * SAMPLES
+        face_at, shows = np.full(size, -1, np.int32), np.zeros(len(faces), bool)
+        _nearest_faces(points, faces, np.full(size, -3e38, np.float32), face_at, shows)
+        return Sight(points, faces, face_at, shows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +61,10 @@ class Sight:
 
     def painted(self, colours: Floats) -> Image.Image:
         """Smoothly shaded on white, given (n, 3) colours of the vertices."""
-        normals = _normals(self.points, self.faces, self.shows)
-        return Image.fromarray(_shade(self.points, self.faces, self.face_at, normals, colours)).reduce(SAMPLES)
+        normals, image = np.zeros(self.points.shape), np.full((*self.face_at.shape, 3), 255, np.uint8)
+        _add_normals(self.points, self.faces, np.flatnonzero(self.shows), normals)
+        _shade(self.points, self.faces, self.face_at, normals, np.array(colours, float, order="C"), image)
+        return Image.fromarray(image).reduce(SAMPLES)
 
 
 def data_url(image: Image.Image, size: int | None = None) -> str:
@@ -72,9 +77,8 @@ def data_url(image: Image.Image, size: int | None = None) -> str:
 
 
 @serial
-def _nearest_faces(points: Floats, faces: Ints, height: int, width: int) -> tuple[Ints, NDArray[np.bool_]]:
-    depth = np.full((height, width), np.float32(-3e38))
-    face_at = np.full((height, width), -1, np.int32)
+def _nearest_faces(points: Floats, faces: Ints, depth: Floats, face_at: Ints, shows: NDArray[np.bool_]) -> None:
+    height, width = depth.shape
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
         ax, ay, bx, by, cx, cy = points[a, 0], points[a, 1], points[b, 0], points[b, 1], points[c, 0], points[c, 1]
@@ -92,18 +96,15 @@ def _nearest_faces(points: Floats, faces: Ints, height: int, width: int) -> tupl
                     z = (1 - v - w) * points[a, 2] + v * points[b, 2] + w * points[c, 2]
                     if z > depth[row, column]:
                         depth[row, column], face_at[row, column] = z, face
-    shows = np.zeros(len(faces), np.bool_)
-    for nearest in face_at.ravel():
+    for nearest in face_at.flat:
         if nearest >= 0:
             shows[nearest] = True
-    return face_at, shows
 
 
 @serial
-def _normals(points: Floats, faces: Ints, shows: NDArray[np.bool_]) -> Floats:
+def _add_normals(points: Floats, faces: Ints, showing: Ints, normals: Floats) -> None:
     """At vertices, from the faces that show, each turned to the eye: scans come wound in any way."""
-    normals = np.zeros(points.shape)
-    for face in np.flatnonzero(shows):
+    for face in showing:
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
         u0, u1, u2 = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
         v0, v1, v2 = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
@@ -113,20 +114,19 @@ def _normals(points: Floats, faces: Ints, shows: NDArray[np.bool_]) -> Floats:
             normals[vertex, 0] += x * scale
             normals[vertex, 1] += y * scale
             normals[vertex, 2] += z * scale
-    return normals
 
 
 @serial
-def _shade(points: Floats, faces: Ints, face_at: Ints, normals: Floats, colours: Floats) -> NDArray[np.uint8]:
-    """Light each vertex, and blend across the faces."""
-    lit = np.empty(colours.shape)
+def _shade(
+    points: Floats, faces: Ints, face_at: Ints, normals: Floats, colours: Floats, image: NDArray[np.uint8]
+) -> None:
+    """Light each vertex's colour in place, and blend across the faces."""
     for vertex in range(len(points)):
         x, y, z = normals[vertex, 0], normals[vertex, 1], normals[vertex, 2]
         direct = KEY * max(x * LIGHT[0] + y * LIGHT[1] + z * LIGHT[2], 0.0) + HEADLIGHT * z
         light = AMBIENT + direct / np.sqrt(x * x + y * y + z * z + 1e-30)
         for channel in range(3):
-            lit[vertex, channel] = min(light * colours[vertex, channel], 255.0)
-    image = np.full((*face_at.shape, 3), 255, np.uint8)
+            colours[vertex, channel] = min(light * colours[vertex, channel], 255.0)
     for row in range(face_at.shape[0]):
         for column in range(face_at.shape[1]):
             face = face_at[row, column]
@@ -138,5 +138,5 @@ def _shade(points: Floats, faces: Ints, face_at: Ints, normals: Floats, colours:
             x, y, area = column + 0.5 - ax, row + 0.5 - ay, bx * cy - by * cx
             v, w = (x * cy - y * cx) / area, (y * bx - x * by) / area
             for channel in range(3):
-                image[row, column, channel] = (1 - v - w) * lit[a, channel] + v * lit[b, channel] + w * lit[c, channel]
-    return image
+                at_a, at_b, at_c = colours[a, channel], colours[b, channel], colours[c, channel]
+                image[row, column, channel] = (1 - v - w) * at_a + v * at_b + w * at_c

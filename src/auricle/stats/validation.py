@@ -46,7 +46,8 @@ def validate(
     by_axis = np.ascontiguousarray(real.transpose(2, 1, 0))
 
     def least_error(vector: Floats) -> float:
-        return _least_error(np.array(points_of(vector), dtype=float, order="C"), by_axis)
+        points = np.array(points_of(vector), dtype=float, order="C")
+        return _summed_errors(points, by_axis).min() / len(points)
 
     drawn = pca.draw_scores(SAMPLES, seed)
     return [
@@ -72,8 +73,8 @@ def _errors(points: Floats, others: Floats) -> Floats:
 
 
 @serial
-def _least_error(points: Floats, others: Floats) -> float:
-    """The least of `_errors` between (p, d) points and n shapes, given as (d, p, n) so that the loop vectorises."""
+def _summed_errors(points: Floats, others: Floats) -> Floats:
+    """p times `_errors` between (p, d) points and n shapes, given as (d, p, n) so that the loop vectorises."""
     xs, ys, zs = others[0], others[1], others[-1]
     depth = 1.0 if len(others) == 3 else 0.0
     sums = np.zeros(others.shape[2])
@@ -82,4 +83,4 @@ def _least_error(points: Floats, others: Floats) -> float:
         for shape in range(len(sums)):
             dx, dy, dz = xs[point, shape] - x, ys[point, shape] - y, zs[point, shape] - z
             sums[shape] += np.sqrt(dx * dx + dy * dy + depth * dz * dz)
-    return sums.min() / len(points)
+    return sums
