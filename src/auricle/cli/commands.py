@@ -50,5 +50,5 @@ for command in (
     *(survey, extract, hrtf, compare, study, personalize),
 ):
     app.command()(command)
-for command in (ears, head, impressions):
-    synth.command()(command)
+for maker in (ears, head, impressions):
+    synth.command()(maker)

@@ -22,4 +22,5 @@ def assigned(rows: Floats, centres: Floats, known: Floats, labels: Ints) -> Ints
         return (these @ pulls - np.einsum("kd,dk->k", centres, pulls) / 2 + priors).argmax(axis=1)
 
     rules: list[tuple[Floats, Floats | float]] = [(centres.T, 0.0), (np.linalg.solve(pooled, centres.T), log_shares)]
-    return by(*max(rules, key=lambda rule: (by(*rule, known) == labels).sum()), rows)
+    pulls, priors = max(rules, key=lambda rule: (by(rule[0], rule[1], known) == labels).sum())
+    return by(pulls, priors, rows)
