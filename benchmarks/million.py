@@ -13,8 +13,9 @@ from time import perf_counter
 
 import numpy as np
 
-from auricle.impressions.census import Census, Labels
+from auricle.impressions.census import Census
 from auricle.impressions.duplicates import SIGNATURE_SIZE
+from auricle.impressions.labels import Labels
 from auricle.impressions.ledger import MEASURES, Examined, File, Ledger, open_ledger
 from auricle.model.solid_space import SolidSpace
 from auricle.stats.agreement import adjusted_rand

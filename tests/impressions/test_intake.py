@@ -60,6 +60,24 @@ def test_an_archive_that_moved_is_not_examined_again(ledger, tmp_path, carry):
     assert [file.path.parent.name for file in ledger.files()] == ["new", "new"]
 
 
+def test_what_changed_during_a_move_is_followed(ledger, tmp_path):
+    examined(ledger, archive(tmp_path / "old", *(f"{name}.stl" for name in "abcdefg")))
+    (tmp_path / "top").mkdir()
+    new = shutil.move(tmp_path / "old", tmp_path / "top" / "2024")
+    (new / "a.stl").unlink()
+    archive(new, "b.stl")
+    (new / "c.stl").rename(new / "renamed.stl")
+    assert examined(ledger, tmp_path / "top") == ["2024/b"]
+    assert ids(ledger) == [f"2024/{name}" for name in (*"bdefg", "renamed")]
+
+
+def test_a_converted_file_keeps_its_id(ledger, tmp_path):
+    examined(ledger, archive(tmp_path, "a.stl", "b.stl"))
+    (tmp_path / "a.stl").unlink()
+    assert examined(ledger, archive(tmp_path, "a.xyz")) == ["a"]
+    assert ids(ledger) == ["a", "b"]
+
+
 def test_files_with_one_id_are_all_kept(ledger, tmp_path):
     first, second = archive(tmp_path / "may", "a.ply", "a.stl"), archive(tmp_path / "june", "a.stl")
     assert examined(ledger, first) == ["a", "a~2"]
@@ -81,13 +99,15 @@ def test_a_deleted_scan_leaves_no_trace(tmp_path):
 
 
 def test_a_share_that_is_not_mounted_loses_nothing(ledger, tmp_path):
-    share, disk = archive(tmp_path / "share", "a.stl"), archive(tmp_path / "disk", "b.stl")
+    share, disk = archive(tmp_path / "share", "a.stl", "c.stl", "d.stl"), archive(tmp_path / "disk", "b.stl")
     examined(ledger, share, disk)
-    (share / "a.stl").unlink()
+    shutil.copy(share / "c.stl", disk)
+    for path in share.iterdir():
+        path.unlink()
     examined(ledger, share, disk)
     with pytest.raises(InputError, match="no scans"):
         examined(ledger, share)
-    assert ids(ledger) == ["a", "b"]
+    assert ids(ledger) == ["a", "b", "c", "d"]
 
 
 def test_a_name_that_is_not_text_is_taken(ledger, tmp_path):

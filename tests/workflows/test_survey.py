@@ -226,12 +226,32 @@ def test_extract_gives_a_cluster_in_one_frame_and_region(surveyed, tmp_path):
         auricle.extract(surveyed, tmp_path, cluster=4)
 
 
-def test_labels_against_the_frozen_hand_are_refused(root, surveyed, again, truth, tmp_path):
-    swapped = [(name, "L" if made.side == "R" else "R") for name, made in truth.items()][:4]
+def test_later_labels_swap_the_hands_without_reading_a_scan(root, surveyed, again, truth, tmp_path):
+    swapped = [(name, "L" if made.side == "R" else "R") for name, made in truth.items()][:2]
     write_table(tmp_path / "sides.csv", ("id", "side"), swapped)
-    with pytest.raises(InputError, match="4 of 4 labelled scans"):
-        auricle.survey(root / "scans", again, table=tmp_path / "sides.csv")
-    assert results(again) == results(surveyed)
+    auricle.survey(root / "scans", again, clusters=3, table=tmp_path / "sides.csv", progress=(stages := Stages()).note)
+    assert stages == {"Examining scans": 1}
+    before, after = (read_table(folder / "scans.csv") for folder in (surveyed, again))
+    for name, row in before.items():
+        assert after[name] == row | {"side": {"L": "R", "R": "L", "": ""}[row["side"]]}
+    for name in ("reference.ply", "clusters/mean_1.ply"):
+        old, new = (auricle.read_surface(folder / name) for folder in (surveyed, again))
+        assert new.vertices == pytest.approx(Transform.mirror().apply(old).vertices, abs=1e-4)
+
+    # A scan that is examined against the mirrored reference gets what its stored row was mirrored to.
+    name = "scan0000002"
+    (placed,) = auricle.project(again, root / "scans" / f"{name}{truth[name].suffix}", tmp_path / "placed")
+    assert placed.side == after[name]["side"]
+    assert next(iter(placed.neighbours.items())) == (name, pytest.approx(0, abs=0.05))
+    for table, limit in (("transforms.csv", 0.5), ("measurements.csv", 1)):
+        fresh, kept = (read_table(folder / table)[name].values() for folder in (tmp_path / "placed", again))
+        assert [float(each or 0) for each in fresh] == pytest.approx([float(each or 0) for each in kept], abs=limit)
+
+
+def test_a_first_try_on_three_files_does_not_judge_the_archive(root, surveyed, tmp_path):
+    auricle.survey(sorted((root / "scans").iterdir())[:3], tmp_path)
+    auricle.survey(root / "scans", tmp_path, clusters=3)
+    assert results(tmp_path) == results(surveyed)
 
 
 def test_nothing_of_the_users_is_overwritten(root, again):

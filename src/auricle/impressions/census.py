@@ -1,56 +1,24 @@
 """The standing of every scan in a survey: a small row each, which also says whether it may shape the statistics."""
 
-import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.anatomy.names import SIDE_WORDS, Side, person_in_name, side_in_name
-from auricle.core import InputError, Ints
+from auricle.anatomy.names import SIDE_WORDS, Side
+from auricle.core import Ints
 from auricle.impressions.duplicates import SIGNATURE_SIZE, originals
+from auricle.impressions.labels import Labels
 from auricle.impressions.ledger import Examined, File, Ledger
-from auricle.io.tables import read_table
 from auricle.model.results import Status
 from auricle.stats.relabelling import People
 
 DUPLICATE = "a duplicate of "
 LEAST_MODELLED = 3
-LEAST_CONTRADICTED = 3  # fewer labels may just be wrong
-
-log = logging.getLogger(__name__)
-
-
-class Labels:
-    """What the user's table, or else a file's name, says of its side and person."""
-
-    def __init__(self, table: str | Path | None) -> None:
-        self._table = table
-        self._rows: Mapping[str, Mapping[str, str]] = {} if table is None else read_table(table)
-
-    def side(self, file: File) -> Side | None:
-        return side_in_name(self._row(file).get("side") or file.id)
-
-    def person(self, file: File) -> str:
-        return self._row(file).get("person") or person_in_name(file.id)
-
-    def require_known(self, files: Iterable[File]) -> None:
-        """A table need not name every scan."""
-        unknown, example = set(self._rows), ""
-        for file in files if unknown else ():
-            unknown -= {example := file.id, file.id + file.path.suffix}
-        if unknown and len(unknown) == len(self._rows):
-            raise InputError(f"{self._table}: none of its ids names a scan; the scans have ids such as {example!r}")
-        if unknown:
-            log.warning("%s has %d ids that name no scan, such as %s", self._table, len(unknown), min(unknown))
-
-    def _row(self, file: File) -> Mapping[str, str]:
-        return self._rows.get(file.id) or self._rows.get(file.id + file.path.suffix, {})
 
 
 class Standing(NamedTuple):
@@ -83,17 +51,15 @@ class Census:
     @classmethod
     def of(cls, ledger: Ledger, labels: Labels) -> "Census":
         count, ids = ledger.file_count(), []
-        numbers, people, votes = np.zeros((3, count), int)
+        numbers, people = np.zeros((2, count), int)
         described, sound = np.zeros((2, count), bool)
         signatures = np.full((count, SIGNATURE_SIZE), np.nan)
         for row, (file, found) in enumerate(ledger.records()):
             ids.append(file.id)
             numbers[row], people[row] = file.number, lot_of(labels.person(file))
             if found:
-                side = labels.side(file)
-                signatures[row], votes[row] = found.signature, 0 if side is None else 1 if side == found.side else -1
-                described[row], sound[row] = not file.failure, not _doubts(file, found, side)
-        _require_right_hand(votes)
+                signatures[row], described[row] = found.signature, not file.failure
+                sound[row] = not _doubts(file, found, labels.side(file))
         by_arrival, first = np.argsort(numbers), np.empty(count, int)  # so that an addition displaces no scan
         first[by_arrival] = by_arrival[originals(signatures[by_arrival])]
         return cls(
@@ -139,12 +105,3 @@ def _doubts(file: File, found: Examined, label: Side | None) -> Sequence[str]:
     if label not in (None, found.side):
         doubts.append(f"it is labelled {SIDE_WORDS[label]}, and has the shape of the other side")
     return doubts
-
-
-def _require_right_hand(votes: Ints) -> None:
-    if (against := (votes < 0).sum()) >= LEAST_CONTRADICTED and votes.sum() < 0:
-        raise InputError(
-            f"{against:,} of {np.count_nonzero(votes):,} labelled scans have the shape of the other side. "
-            "If the labels are right, the frozen reference has left and right swapped: "
-            "survey the archive, with them, into a new folder"
-        )

@@ -19,6 +19,8 @@ def examine(path: Path, unit: str | None, reference: Reference, guide: Canal | N
     """What was found, and the offsets that lay the reference on the scan. `guide` is the reference's own canal."""
     impression = read_impression(path, unit)
     placed = place(impression, reference)
+    measures: Floats
+    sections: Floats
     remarks, measures, sections = impression.remarks, np.full(len(MEASURES), np.nan), np.empty((0, len(SECTION)))
     if guide is not None:
         try:

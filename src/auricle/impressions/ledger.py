@@ -96,6 +96,10 @@ class Ledger:
         self._connection.commit()
         self._committed = monotonic()
 
+    def commit_if_due(self) -> None:
+        if monotonic() - self._committed > COMMIT_SECONDS:
+            self.commit()
+
     def frozen(self, name: str) -> Arrays | None:
         found = self._sql("SELECT arrays FROM frozen WHERE name = ?", [name]).fetchone()
         return found and dict(np.load(BytesIO(found[0])))
@@ -104,6 +108,11 @@ class Ledger:
         np.savez(content := BytesIO(), allow_pickle=False, **arrays)
         self._sql("REPLACE INTO frozen VALUES (?, ?)", [name, content.getvalue()])
         self.commit()
+
+    def thaw(self) -> None:
+        """Drop all that was frozen, and the vectors made with it."""
+        self._sql("DELETE FROM frozen")
+        self._sql("DELETE FROM vectors")
 
     def file_at(self, path: Path) -> File | None:
         return next(self._files("path = ?", os.fsencode(path)), None)
@@ -121,11 +130,14 @@ class Ledger:
     def file_count(self) -> int:
         return int(self._sql("SELECT count(*) FROM files").fetchone()[0])
 
+    def failure_count(self) -> int:
+        return int(self._sql("SELECT count(*) FROM files WHERE failure != ''").fetchone()[0])
+
     def put(self, file: File) -> int:
         """Add a file, or change the one of its number. Returns that number."""
         (number,) = self._sql(
             "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (number) DO UPDATE SET "
-            "(path, stamp, unit) = (?3, ?4, ?5) RETURNING number",
+            "(id, path, stamp, unit) = (?2, ?3, ?4, ?5) RETURNING number",
             [file.number or None, file.id, os.fsencode(file.path), file.stamp, file.unit, file.failure],
         ).fetchone()
         return int(number)
@@ -135,7 +147,7 @@ class Ledger:
 
     def forget(self, number: int) -> None:
         """What was found of a file, which is then examined again."""
-        self._sql("DELETE FROM examined WHERE number = ?", [number])
+        self._sql("DELETE FROM examined WHERE number = ?", [int(number)])
 
     def digest(self, number: int) -> str | None:
         found = self._sql("SELECT digest FROM examined WHERE number = ?", [number]).fetchone()
@@ -159,7 +171,6 @@ class Ledger:
     def fail(self, number: int, reason: str) -> None:
         text = reason.encode(errors="replace").decode()  # it may quote a file's name that is no text
         self._sql("UPDATE files SET failure = ? WHERE number = ?", [text, int(number)])
-        self._commit_if_due()
 
     def store(self, table: Rows, number: int, row: Floats) -> None:
         self._sql(f"REPLACE INTO {table} VALUES (?, ?)", [int(number), np.asarray(row, ROW_TYPES[table]).tobytes()])
@@ -196,10 +207,6 @@ class Ledger:
 
     def _numbers(self, query: str) -> Ints:
         return np.fromiter((number for (number,) in self._sql(query)), int)
-
-    def _commit_if_due(self) -> None:
-        if monotonic() - self._committed > COMMIT_SECONDS:
-            self.commit()
 
 
 @contextmanager

@@ -7,12 +7,13 @@ from typing import Any
 
 from auricle.batch.runner import Batch, Progress
 from auricle.core import InputError
-from auricle.impressions.census import Census, Labels
+from auricle.impressions.census import Census
 from auricle.impressions.intake import take_in
+from auricle.impressions.labels import Labels
 from auricle.impressions.ledger import open_ledger
 from auricle.impressions.summary import PERCENTILES, SUMMARY_FILE, SurveySummary
 from auricle.io.folders import Paths, as_list, is_output
-from auricle.io.meshes import write_surface
+from auricle.io.meshes import SHAPE_SUFFIXES, write_surface
 from auricle.io.scans import each_candidate
 from auricle.io.tables import write_table
 from auricle.io.units import require_known_unit
@@ -24,7 +25,7 @@ from auricle.workflows.describe import OF_SURFACES, method_of
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.statistics_files import write_clusters
 from auricle.workflows.survey_population import model_population
-from auricle.workflows.survey_stages import describe_new, examine_new, settle_reference, settle_space
+from auricle.workflows.survey_stages import describe_new, examine_new, follow_labels, settle_reference, settle_space
 from auricle.workflows.survey_summary import summarise
 from auricle.workflows.survey_tables import TABLES, write_tables
 
@@ -80,6 +81,7 @@ def survey(
             labels.require_known(ledger.files())
             reference = settle_reference(ledger, labels, unit, share, batch)
             examine_new(ledger, reference, batch)
+            reference = follow_labels(ledger, labels, reference)
             space = settle_space(ledger, labels, reference, descriptor)
             describe_new(ledger, reference, space, batch)
         census = Census.of(ledger, labels)
@@ -97,7 +99,7 @@ def require_apart(folder: Path, paths: list[Path]) -> None:
     place = folder.resolve()
     for searched in (path.resolve() for path in paths if path.is_dir()):
         within = place.is_relative_to(searched) and place.is_dir() and not is_output(place)
-        if place == searched or (within and any(each_candidate(place))):
+        if place == searched or (within and any(each_candidate(place, SHAPE_SUFFIXES))):
             raise InputError(f"{folder} is searched for scans; choose another output folder")
 
 

@@ -1,15 +1,18 @@
 """The long stages of a survey. Each does only what the ledger lacks, and keeps it there as it goes."""
 
+import logging
 from heapq import nsmallest
 from pkgutil import resolve_name
 from typing import Any
 
 from auricle.batch.runner import Batch, Failure
 from auricle.core import InputError
-from auricle.impressions.census import Census, Labels, lot_of
+from auricle.impressions.census import Census, lot_of
 from auricle.impressions.examining import canal_of, encode, examine, laid_surface
+from auricle.impressions.labels import AGREEMENT, Labels
 from auricle.impressions.ledger import Ledger, Rows
 from auricle.impressions.reference import Reference, build_reference
+from auricle.impressions.swapping import swap_hands
 from auricle.io.archives import from_arrays, to_arrays
 from auricle.model.shape_model import REPRESENTATIONS, Representation
 from auricle.model.vertex_space import VertexSpace
@@ -17,6 +20,9 @@ from auricle.workflows.describe import OF_SURFACES, space_for
 
 DEFAULT_SHARE = 0.95
 REFERENCE_SAMPLE, LABELLED_SAMPLE, SPACE_SAMPLE = 200, 40, 200
+TRIAL_SCANS, OUTGROWN = 10, 4  # a reference from fewer is made again when the archive has so many times as many
+
+log = logging.getLogger(__name__)
 
 
 def frozen_reference(ledger: Ledger) -> Reference | None:
@@ -25,17 +31,36 @@ def frozen_reference(ledger: Ledger) -> Reference | None:
 
 
 def settle_reference(ledger: Ledger, labels: Labels, unit: str | None, share: float | None, batch: Batch) -> Reference:
-    if reference := frozen_reference(ledger):
-        if share not in (None, reference.share):
-            raise InputError(f"the region was frozen at a share of {reference.share:g}; for another, use a new folder")
-        return reference
+    if frozen := frozen_reference(ledger):
+        if share not in (None, frozen.share):
+            raise InputError(f"the region was frozen at a share of {frozen.share:g}; for another, use a new folder")
+        # A first try on a few files must not judge a whole archive.
+        usable = ledger.file_count() - ledger.failure_count()
+        if frozen.sample_size >= TRIAL_SCANS or usable < OUTGROWN * frozen.sample_size:
+            return frozen
+        log.warning("the reference was made from only %d scans, so it is made again", frozen.sample_size)
+        share = frozen.share
     labelled = nsmallest(LABELLED_SAMPLE, filter(labels.side, ledger.files()), key=lambda file: lot_of(file.id))
+    labelled = labelled if labels.can_settle_hand(labelled) else []
     drawn = nsmallest(REFERENCE_SAMPLE, ledger.files(), key=lambda file: (file not in labelled, lot_of(file.id)))
     files = sorted(drawn, key=lambda file: lot_of(file.id))
-    paths, sides = [file.path for file in files], [labels.side(file) or "" for file in files]
+    paths, sides = [file.path for file in files], [(labelled and labels.side(file)) or "" for file in files]
     stored = to_arrays(build_reference(paths, sides, batch, unit=unit, share=share or DEFAULT_SHARE))
+    ledger.thaw()
+    for number in ledger.undescribed():
+        ledger.forget(number)
     ledger.freeze("reference", stored)
     return from_arrays(Reference, stored)  # as a resumed run has it
+
+
+def follow_labels(ledger: Ledger, labels: Labels, reference: Reference) -> Reference:
+    """Labels settle which hand is left, also when they come after the reference was frozen."""
+    agreeing, against = labels.weigh(ledger.records())
+    if not against or against < AGREEMENT * (agreeing + against):
+        return reference
+    statement = f"Labels settled which hand is left: {against:,} of {agreeing + against:,} agree."
+    log.warning("left and right are now swapped throughout, to follow the labels")
+    return swap_hands(ledger, reference, f"{statement} They swapped the sides that were first found.")
 
 
 def examine_new(ledger: Ledger, reference: Reference, batch: Batch) -> None:
@@ -46,6 +71,7 @@ def examine_new(ledger: Ledger, reference: Reference, batch: Batch) -> None:
             ledger.fail(numbers[row], outcome.reason.removeprefix(f"{ledger.file(numbers[row]).path}: "))
         else:
             ledger.record(numbers[row], *outcome)
+        ledger.commit_if_due()
     ledger.commit()
 
 
@@ -72,6 +98,7 @@ def describe_new(ledger: Ledger, reference: Reference, space: Representation[Any
             ledger.fail(numbers[row], f"it has no scores: {outcome.reason}")
         else:
             ledger.store("vectors", numbers[row], outcome)
+        ledger.commit_if_due()
     ledger.commit()
 
 

@@ -77,10 +77,13 @@ def summarise(
 
 def _kinds(standing: Standing) -> Iterator[Kind]:
     for reason in standing.reasons:
-        text = (
-            f"{DUPLICATE}another scan" if reason.startswith(DUPLICATE) else re.sub(r"-?\d([\d.,e+-]*\d)?", "…", reason)
-        )
+        text = f"{DUPLICATE}another scan" if reason.startswith(DUPLICATE) else _in_general(reason)
         yield "doubtful" if standing.found else "failed", text
+
+
+def _in_general(reason: str) -> str:
+    """Without the figures that differ from scan to scan, nor the clause that gives them."""
+    return re.sub(r"-?\d([\d.,e+-]*\d)?", "…", re.sub(r"(: [^:]*| \([^(]*)\d[^:]*$", "", reason))
 
 
 def _shown(census: Census, population: Population, rows: Sequence[int]) -> Iterator[kept.ShownScan]:

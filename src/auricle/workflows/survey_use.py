@@ -1,5 +1,6 @@
 """Using a finished survey: placing new scans in it, and handing one cluster's scans to `fit`."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nsmallest
@@ -9,10 +10,11 @@ import numpy as np
 
 from auricle.batch.runner import Batch, Failure, Progress
 from auricle.core import AuricleError, Floats, InputError, Surface
-from auricle.impressions.census import Census, Labels, lot_of
+from auricle.impressions.census import Census, lot_of
 from auricle.impressions.cleanup import read_impression
 from auricle.impressions.examining import laid_surface
 from auricle.impressions.intake import take_in
+from auricle.impressions.labels import Labels
 from auricle.impressions.ledger import open_ledger
 from auricle.impressions.placing import cropped, place
 from auricle.impressions.reference import Reference
@@ -31,6 +33,9 @@ from auricle.workflows.survey_stages import describe_new, examine_new, frozen_re
 from auricle.workflows.survey_tables import TABLES, write_tables
 
 NEIGHBOURS = 10
+MOST_PROJECTED = 20_000  # each has a mesh in the result
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +63,11 @@ def project_on_survey(
     files = None if out is None else FileSet(out, "project", (*TABLES, "neighbours.csv", "fitted/**/*.ply"), [table])
     with open_ledger(None) as ledger:
         take_in(ledger, paths, unit)
+        if ledger.file_count() > MOST_PROJECTED:
+            raise InputError(f"`project` takes up to {MOST_PROJECTED:,} scans at a time; `survey` adds any number")
         labels.require_known(ledger.files())
         examine_new(ledger, reference, batch)
+        labels.weigh(ledger.records())
         describe_new(ledger, reference, model.representation, batch)
         census = Census.of(ledger, labels)
         population = place_population(census, model, summary.sample, summary.clusters)
@@ -96,13 +104,17 @@ def extract(
     if not members:
         raise InputError(f"{folder} has no such scan that is ok")
     calls = [(file.path, file.unit or None, reference) for file in members]
-    files = FileSet(out, "extract", ["**/*.ply"], keep=False)
+    files, written = FileSet(out, "extract", ["**/*.ply"], keep=False), []
     with files.staged() as stage, Batch(workers, None, progress, scheduler) as batch:
         for row, outcome in batch.stream("Cutting out scans", _cut_out, calls, len(calls)):
             if isinstance(outcome, Failure):
-                raise AuricleError(outcome.reason)
-            write_surface(stage / f"{members[row].id}.ply", outcome)
-    return [Path(out) / f"{file.id}.ply" for file in members]
+                log.warning("%s is left out: %s", members[row].id, outcome.reason)
+            else:
+                written.append(f"{members[row].id}.ply")
+                write_surface(stage / written[-1], outcome)
+        if not written:
+            raise AuricleError("none of the scans can be read now; if the archive has moved, run `survey` on it again")
+    return [Path(out) / name for name in sorted(written)]
 
 
 def _cut_out(path: Path, unit: str | None, reference: Reference) -> Surface:
