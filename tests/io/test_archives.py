@@ -145,6 +145,7 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path):
     whole = path.read_bytes()
     for at in range(len(whole)):
         for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :]):
+            path.unlink()  # some file systems wait for the disk when a file is written over
             path.write_bytes(damaged)
             try:
                 assert from_arrays(Notes, read_arrays(path)) == Notes("text")

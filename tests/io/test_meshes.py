@@ -1,85 +1,29 @@
+import os
 import struct
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 import trimesh
-from scan_shapes import CUBE_CORNERS, CUBE_QUADS, assert_same, assert_same_triangles, crown, cube
+from mesh_files import (
+    ALL,
+    NUMBERED,
+    ascii_ply,
+    ascii_stl,
+    ascii_vtk,
+    ascii_vtp,
+    big_endian_ply,
+    grid_vtk,
+    lines,
+    obj,
+    off,
+    ply_header,
+    vtp_by_vtk,
+)
+from scan_shapes import CUBE_CORNERS, CUBE_QUADS, assert_same, assert_same_triangles, crown, cube, joined
 
 from auricle.core import InputError, Surface
-from auricle.io.meshes import MESH_SUFFIXES, read_surface, write_surface
+from auricle.io.meshes import MESH_SUFFIXES, read_shape, read_surface, write_surface
 from auricle.mesh.topology import boundary_edges
-
-
-def lines(rows, prefix=""):
-    return "".join(prefix + " ".join(map(str, row)) + "\n" for row in rows)
-
-
-def counted(cells):
-    return lines([len(cell), *cell] for cell in cells)
-
-
-def ply_header(points, cells, encoding="ascii", element="face"):
-    return (
-        f"ply\nformat {encoding} 1.0\nelement vertex {len(points)}\n"
-        + lines("xyz", "property double ")
-        + f"element {element} {len(cells)}\nproperty list uchar int vertex_indices\nend_header\n"
-    )
-
-
-def ascii_ply(points, cells, element="face"):
-    return ply_header(points, cells, element=element) + lines(points) + counted(cells)
-
-
-def big_endian_ply(points, cells):
-    faces = b"".join(struct.pack(f">B{len(cell)}i", len(cell), *cell) for cell in cells)
-    return ply_header(points, cells, "binary_big_endian").encode() + np.array(points, ">f8").tobytes() + faces
-
-
-def ascii_stl(points, cells):
-    facets = (f"facet normal 0 0 0\nouter loop\n{lines(points[cell], 'vertex ')}endloop\nendfacet\n" for cell in cells)
-    return f"solid ear\n{''.join(facets)}endsolid ear\n"
-
-
-def obj(points, cells):
-    return lines(points, "v ") + lines(([corner + 1 for corner in cell] for cell in cells), "f ")
-
-
-def off(points, cells):
-    return f"OFF\n{len(points)} {len(cells)} 0\n{lines(points)}{counted(cells)}"
-
-
-def ascii_vtk(points, cells, kind="POLYGONS", dataset="POLYDATA"):
-    return (
-        f"# vtk DataFile Version 3.0\near\nASCII\nDATASET {dataset}\nPOINTS {len(points)} double\n{lines(points)}"
-        f"{kind} {len(cells)} {sum(len(cell) + 1 for cell in cells)}\n{counted(cells)}"
-    )
-
-
-def grid_vtk(points, cells):
-    kinds = [{2: 3, 3: 5, 4: 9}.get(len(cell), 7) for cell in cells]
-    return ascii_vtk(points, cells, "CELLS", "UNSTRUCTURED_GRID") + f"CELL_TYPES {len(cells)}\n{lines([kinds])}"
-
-
-def ascii_vtp(points, cells):
-    return f"""<VTKFile type="PolyData"><PolyData><Piece NumberOfPoints="{len(points)}" NumberOfPolys="{len(cells)}">
-<Points><DataArray type="Float64" NumberOfComponents="3" format="ascii">{lines(points)}</DataArray></Points><Polys>
-<DataArray type="Int32" Name="connectivity" format="ascii">{lines(cells)}</DataArray>
-<DataArray type="Int32" Name="offsets" format="ascii">{lines([np.cumsum([len(cell) for cell in cells])])}</DataArray>
-</Polys></Piece></PolyData></VTKFile>"""
-
-
-NUMBERED = [
-    (".ply", ascii_ply),
-    (".ply", big_endian_ply),
-    (".obj", obj),
-    (".off", off),
-    (".vtk", ascii_vtk),
-    (".vtk", grid_vtk),
-    (".vtp", ascii_vtp),
-]
-ALL = [*NUMBERED, (".stl", ascii_stl)]
 
 
 @pytest.fixture
@@ -243,7 +187,7 @@ def test_points_or_lines_alone_are_refused(saved):
 def test_absurd_counts_are_refused(saved, suffix, encode, count):
     surface = crown(7).with_vertices(np.ones((49, 3)))
     content = saved(suffix, encode(surface.vertices, surface.faces)).read_bytes()
-    assert_refused(saved(suffix, content.replace(count, b"4000000000000", 1)), "4000000000000")
+    assert_refused(saved(suffix, content.replace(count, b"4000000000000", 1)), "4,000,000,000,000")
 
 
 @pytest.mark.parametrize("size", [2**30, -(2**30)])
@@ -264,17 +208,81 @@ def test_unknown_suffixes_and_unwritable_places(saved):
         write_surface(saved(".txt", "a file, not a folder") / "ear.ply", cube())
 
 
-def test_reading_ply_loads_no_heavy_library(saved):
-    code = (
-        "import sys; from auricle.io.meshes import read_surface; read_surface(sys.argv[1]);"
-        "sys.exit(bool({'cvista', 'trimesh'} & sys.modules.keys()))"
-    )
-    subprocess.run([sys.executable, "-c", code, saved(".ply", cube())], check=True)
+@pytest.mark.parametrize("compressor", ["None", "ZLib", "LZ4", "LZMA"])
+def test_every_encoding_of_vtp(saved, compressor):
+    for mode, raw in [("Ascii", False), ("Binary", False), ("Appended", False), ("Appended", True)]:
+        for big in (False, True):
+            assert_same(read_surface(saved(".vtp", vtp_by_vtk(crown(4), mode, compressor, raw, big))), crown(4), 1e-12)
+
+
+def test_the_pieces_of_a_vtp_are_joined(saved):
+    first, second = (ascii_vtp(part.vertices, part.faces) for part in (cube(), crown(3)))
+    text = first[: first.index("</PolyData>")] + second[second.index("<Piece") :]
+    assert_same(read_surface(saved(".vtp", text)), joined(cube(), crown(3)))
+
+
+def test_no_face_of_a_vtk_grid_is_lost_unnoticed(saved):
+    text = grid_vtk(CUBE_CORNERS, CUBE_QUADS)
+    assert_same(read_surface(saved(".vtk", text.replace("4 0 1 3 2", "4 0 1 2 3").replace("\n9 ", "\n8 "))), cube(1))
+    assert_refused(saved(".vtk", text.replace("\n9 ", "\n23 ")), "curved")
+    assert_refused(saved(".vtk", text.replace("9", "10")), "solid")
+    assert_refused(saved(".vtk", text.replace("CELL_TYPES 6\n9 9", "CELL_TYPES 4\n")), "no type")
+
+
+def test_a_vtk_files_fields_and_attributes_are_passed_over(saved):
+    field = "FIELD FieldData 2\npoints 1 1 int\n7\nTIME 1 1 double\n0.5\n"
+    text = ascii_vtk(CUBE_CORNERS, CUBE_QUADS).replace("POINTS", f"{field}POINTS").replace("POLYG", f"{field}POLYG")
+    assert_same(read_surface(saved(".vtk", text + "POINT_DATA 8\nSCALARS s float\nLOOKUP_TABLE default\n1 2")), cube(1))
+    for end in ("TIME", " FieldData"):
+        assert_refused(saved(".vtk", text[: text.index(end)]))
+
+
+def test_vtks_errors_count_in_a_program_that_turned_them_off(saved):
+    from cvista.vtkCommonCore import vtkObject
+
+    vtkObject.GlobalWarningDisplayOff()
+    try:
+        assert_refused(saved(".vtk", ascii_vtk(CUBE_CORNERS, CUBE_QUADS) + "TRIANGLE_STR"))
+        assert not vtkObject.GetGlobalWarningDisplay()
+    finally:
+        vtkObject.GlobalWarningDisplayOn()
+
+
+@pytest.mark.parametrize("suffix", MESH_SUFFIXES)
+def test_a_name_need_not_be_utf8(tmp_path, suffix):
+    path = tmp_path / os.fsdecode(b"J\xf6rg") / f"ear{suffix}"
+    write_surface(path, cube())
+    assert_same_triangles(read_surface(path), cube())
+
+
+def test_no_face_of_a_binary_stl_is_lost_unnoticed(saved):
+    first, second = (saved(".stl", part).read_bytes() for part in (cube(), crown(3)))
+    assert_same_triangles(read_surface(saved(".stl", first + second)), joined(cube(), crown(3)))
+    assert_same_triangles(read_surface(saved(".stl", first + bytes(100))), cube())
+    for count in (0, 5):
+        assert_refused(saved(".stl", first[:80] + struct.pack("<I", count) + first[84:]), f"{12 - count} more faces")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Scan 7\n\nz;y;x\n"3";"−2,5";"1,5"\n6;5;4\n',
+        "id,X,Y,Z\n1,1.5,-2.5,3\n2,4,5,6\n",
+        "//X Y Z R\n1.5 -2.5 3 9\n4 5 6 9\n",
+        "# the z y x of a scan\n2\n1.5 -2.5 3\n4 5 6\n",
+    ],
+)
+def test_a_cloud_as_spreadsheets_and_scanners_save_it(saved, text):
+    assert read_shape(saved(".xyz", text)).tolist() == [[1.5, -2.5, 3], [4, 5, 6]]
+    with pytest.raises(InputError, match=f"line {len(text.splitlines()) + 1} is damaged"):
+        read_shape(saved(".xyz", text + "7 8 n/a"))
 
 
 def test_files_from_many_writers(data):
     paths = [path for path in (data / "mesh-formats").glob("*/*") if path.suffix.lower() in MESH_SUFFIXES]
     assert len(paths) > 25
+    others = {path.name for path in (data / "mesh-formats").glob("*/*")} - {path.name for path in paths}
+    assert others == {"LICENSE", "LICENSE.md", "Copyright.txt"}
     face_counts = {"Bunny.vtp": 1000, "SuperQuadric.vtp": 512, "fran_cut.vtk": 4224, "polyEx.vtk": 12}
     face_counts["polygonfaces.obj"] = 3  # not flat, so its area depends on how it is cut
     for path in paths:

@@ -1,5 +1,6 @@
 """Frozen dataclasses as one .npz file, with no pickles."""
 
+import math
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from auricle.core import InputError
 from auricle.io.files import atomic
+from auricle.io.limits import MOST_UNPACKED
 
 Arrays = dict[str, NDArray[Any]]
 Record = TypeVar("Record")
@@ -68,15 +70,28 @@ def write_arrays(path: str | Path, arrays: Mapping[str, NDArray[Any]]) -> None:
 def read_arrays(path: str | Path) -> Arrays:
     try:
         with zipfile.ZipFile(path) as archive:
-            # Each entry is read whole, which verifies its checksum before its header is believed.
-            return {
-                name.removesuffix(".npy"): np.lib.format.read_array(BytesIO(archive.read(name)), allow_pickle=False)
-                for name in archive.namelist()
-            }
+            entries = archive.infolist()
+            if (size := sum(entry.file_size for entry in entries)) > MOST_UNPACKED * Path(path).stat().st_size:
+                raise ValueError(f"it would unpack to {size:,} bytes, over {MOST_UNPACKED} times its own size")
+            return {entry.filename.removesuffix(".npy"): _read_entry(archive, entry) for entry in entries}
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}") from error
     except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError) as error:
         raise InputError(f"{path} is damaged or is not an .npz file: {error}") from error
+
+
+def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> NDArray[Any]:
+    with archive.open(entry) as file:
+        content = BytesIO(
+            file.read(entry.file_size)
+        )  # whole, which verifies its checksum before its header is believed
+    # NumPy allocates what the header claims before it reads any of it.
+    first = np.lib.format.read_magic(content) == (1, 0)
+    shape, _, kind = (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(content)
+    if not kind.hasobject and math.prod(shape) * max(kind.itemsize, 1) > entry.file_size:
+        raise ValueError(f"{entry.filename} cannot hold the {math.prod(shape):,} values that it declares")
+    content.seek(0)
+    return np.lib.format.read_array(content, allow_pickle=False)
 
 
 def _flatten(value: Any, hint: Any, name: str) -> Arrays:

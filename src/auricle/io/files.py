@@ -1,9 +1,10 @@
 """Writing a file whole or not at all."""
 
+import errno
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from auricle.core import InputError
@@ -16,13 +17,17 @@ def atomic(path: str | Path, suffix: str | None = None) -> Iterator[Path]:
     It lies beside `path`, is hidden, and has its suffix or the one given, since writers choose their format by that.
     """
     path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "it is a folder", str(path))
+    with suppress(FileExistsError):  # a file has the folder's name, which opening one in it says more plainly
+        path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".partial-{os.urandom(8).hex()}{suffix or path.suffix}")
     try:
         yield temporary
         temporary.replace(path)
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, NotADirectoryError):
+            temporary.unlink()
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from auricle.core import InputError
@@ -13,7 +13,10 @@ log = logging.getLogger(__name__)
 
 
 def as_list(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+    given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    if odd := [path for path in given if not isinstance(path, str | os.PathLike)]:
+        raise InputError(f"files and folders are named by their paths, and {type(odd[0]).__name__} is not one")
+    return [Path(path) for path in given]
 
 
 def in_words(paths: Paths) -> str:

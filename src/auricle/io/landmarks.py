@@ -15,10 +15,10 @@ from auricle.io.files import writing
 from auricle.io.folders import Paths, as_list, files_below, in_words, is_output
 from auricle.io.landmark_formats import fcsv, idav, markups, meshlab, morphologika, nts, table, tps
 from auricle.io.landmark_formats.matching import matched
-from auricle.io.landmark_formats.numbers import MOST_LANDMARKS
 from auricle.io.landmark_formats.specimen import Specimen
+from auricle.io.limits import LARGEST_LANDMARK_FILE, MOST_LANDMARKS
 from auricle.io.meshes import MESH_SUFFIXES
-from auricle.io.tables import naming, read_text, write_table
+from auricle.io.tables import naming, read_users_text, write_table
 
 # A file with one of these suffixes is landmarks, and a fault in it is reported.
 _OWN_SUFFIXES = {".tps": tps, ".nts": nts, ".fcsv": fcsv, ".pp": meshlab}
@@ -34,7 +34,6 @@ _SHARED_SUFFIXES: dict[str, tuple[ModuleType, ...]] = {
 LANDMARK_SUFFIXES = (*_OWN_SUFFIXES, *_SHARED_SUFFIXES)
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp")
 CARRIED_TABLE = "landmarks.csv"
-LARGEST_FILE = 256_000_000
 _START = 1_000_000  # the bytes that tell what a file is
 
 log = logging.getLogger(__name__)
@@ -91,13 +90,16 @@ def write_landmarks(path: str | Path, landmarks: Landmarks) -> None:
 
 def write_landmark_table(path: str | Path, specimens: Mapping[str, Landmarks]) -> None:
     """Write the columns id,landmark,x,y and, in 3D, z. A missing landmark has empty cells."""
-    dimension = max((landmarks.dimension for landmarks in specimens.values()), default=3)
+    dimension, *others = {landmarks.dimension for landmarks in specimens.values()} or {3}
+    if others:
+        raise InputError(f"{path}: one table cannot hold both 2D and 3D landmarks")
     rows = (
         [key, name, *([None] * dimension if np.isnan(point[0]) else point)]
         for key, landmarks in specimens.items()
         for name, point in zip(landmarks.names, landmarks.points.tolist(), strict=True)
     )
-    write_table(path, ["id", "landmark", *"xyz"[:dimension]], rows)
+    with writing(path) as temporary:
+        write_table(temporary, ["id", "landmark", *"xyz"[:dimension]], rows)
 
 
 def _find(paths: Paths) -> tuple[list[LandmarkFile], list[Path]]:
@@ -143,11 +145,7 @@ def _read(file: LandmarkFile) -> list[Specimen]:
         suffix = file.path.suffix.lower()
         if suffix not in LANDMARK_SUFFIXES:
             raise InputError(f"a landmark file's name must end in one of {', '.join(LANDMARK_SUFFIXES)}")
-        if file.path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"it is larger than {LARGEST_FILE // 10**6} MB; split it into several files")
-        text = read_text(file.path)
-        if not text.strip():
-            raise InputError("the file is empty")
+        text = read_users_text(file.path, LARGEST_LANDMARK_FILE)
         specimens: list[Specimen] = (file.format or _SHARED_SUFFIXES[suffix][-1]).read(text)
         if not any(len(specimen.points) for specimen in specimens):
             raise InputError("it holds no landmarks")

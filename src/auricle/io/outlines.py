@@ -14,9 +14,10 @@ from auricle.io import landmarks
 from auricle.io.folders import Paths, as_list, files_below, in_words, is_output
 from auricle.io.landmark_formats import table, tps
 from auricle.io.landmark_formats.specimen import Specimen
+from auricle.io.limits import LARGEST_LANDMARK_FILE
 from auricle.io.outlines_text import Tracing, table_tracings, tps_tracings
 from auricle.io.outlines_writing import write_outline, write_outline_table
-from auricle.io.tables import naming, read_text
+from auricle.io.tables import naming, read_users_text
 
 __all__ = ["Reading", "outline_files", "read_each_outline", "read_outlines", "write_outline", "write_outline_table"]
 
@@ -103,10 +104,7 @@ def _tracings(file: landmarks.LandmarkFile) -> list[Tracing]:
                 return [image_tracing(file.path)]
             if file.path.suffix.lower() not in TEXT_SUFFIXES:
                 raise InputError(f"the name of a file of outlines must end in one of {', '.join(OUTLINE_SUFFIXES)}")
-            if file.path.stat().st_size > landmarks.LARGEST_FILE:
-                raise InputError(f"it is larger than {landmarks.LARGEST_FILE // 10**6} MB; split it into several files")
-            if not (text := read_text(file.path)).strip():
-                raise InputError("the file is empty")
+            text = read_users_text(file.path, LARGEST_LANDMARK_FILE)
             if not (tracings := tps_tracings(text) if file.format is tps else table_tracings(text)):
                 raise InputError("it holds no outline")
             return tracings

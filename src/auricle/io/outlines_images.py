@@ -1,6 +1,7 @@
 """The outline of a silhouette: one shape on a plain background, of any two colours."""
 
 import math
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,11 @@ from PIL import Image, ImageOps
 from scipy import ndimage
 
 from auricle.core import Floats, InputError, Ints
+from auricle.io.limits import MOST_PIXELS
 from auricle.io.outlines_text import Tracing
 
 Mask = NDArray[np.bool_]
 
-MOST_PIXELS = 80_000_000
 TRACED_PIXELS = 4_000_000  # a larger image is averaged down first
 MOST_POINTS = 1000
 SAMPLED_PIXELS = 100_000
@@ -50,7 +51,7 @@ def image_tracing(path: Path) -> Tracing:
 
 def _tones(path: Path) -> tuple[Floats, int]:
     """One number for each pixel, which tells the two colours apart, and how many of the file's pixels it is wide."""
-    with path.open("rb") as file:
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # of size and tags, judged here
         try:
             opened = Image.open(file)
             if opened.width * opened.height > MOST_PIXELS:

@@ -10,6 +10,7 @@ import numpy as np
 from auricle.core import Floats, InputError
 from auricle.io.landmark_formats import numbers, table, tps
 from auricle.io.landmark_formats.specimen import Specimen
+from auricle.io.limits import MOST_LANDMARKS
 
 WIDEST_JOIN = 0.1  # between two curves, of the length of them all
 
@@ -59,8 +60,8 @@ def _plane_points(points: Floats) -> Floats:
     count, missing = int((~empty).any(axis=1).sum()), empty[:, 0] | empty[:, 1]
     if missing[:count].any():
         raise InputError(f"its point {missing.argmax() + 1} is missing a coordinate; fill it in, or remove the point")
-    if count > numbers.MOST_LANDMARKS:
-        raise InputError(f"it has more than {numbers.MOST_LANDMARKS:,} points")
+    if count > MOST_LANDMARKS:
+        raise InputError(f"it has more than {MOST_LANDMARKS:,} points")
     if len(np.unique(points[:count, 2:])) > 1:
         raise InputError("its points have a third coordinate that varies, and an outline has only x and y")
     return points[:count, :2]

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Number
@@ -11,9 +12,11 @@ from pathlib import Path
 
 from auricle.core import InputError
 from auricle.io.files import atomic
+from auricle.io.limits import LARGEST_TABLE, MOST_LINES, require_file_size
 
 SIDES = {"": "", "l": "L", "left": "L", "r": "R", "right": "R"}
 DELIMITERS = ",;\t"
+WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d*)?")
 
@@ -55,7 +58,7 @@ def read_table(path: str | Path) -> dict[str, dict[str, str]]:
 def read_rows(path: str | Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """The line number of each row below the header, and its cells by lower-case column name."""
     with naming(path):
-        return list(_parse(read_text(path), required))
+        return list(_parse(read_users_text(path, LARGEST_TABLE), required))
 
 
 def each_own_row(path: Path) -> Iterator[dict[str, str]]:
@@ -67,6 +70,19 @@ def each_own_row(path: Path) -> Iterator[dict[str, str]]:
 
 def read_text(path: str | Path) -> str:
     return Path(path).read_bytes().decode("utf-8-sig")
+
+
+def read_users_text(path: str | Path, largest: int) -> str:
+    """As `read_text`, for a file that may be anything."""
+    require_file_size(Path(path), largest, "split it into several files")
+    if Path(path).suffix.lower() in WORKBOOKS:
+        raise InputError("it is a workbook; save it as 'CSV UTF-8'")
+    text = read_text(path)
+    if (lines := max(text.count("\n"), text.count("\r"))) > MOST_LINES:
+        raise InputError(f"it has {lines:,} lines, and the limit is {MOST_LINES:,}; split it into several files")
+    if not text or text.isspace():
+        raise InputError("the file is empty")
+    return text
 
 
 @contextmanager
@@ -100,7 +116,7 @@ def cell_number(text: str) -> float | None:
 
 def _parse(text: str, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
     header_line, delimiter, columns = _find_header(text, required[0])
-    if repeated := [name for name in columns if name and columns.count(name) > 1]:
+    if repeated := [name for name, count in Counter(columns).items() if name and count > 1]:
         raise InputError(f"line {header_line}: there are two columns named {repeated[0]!r}")
     if missing := [name for name in required if name not in columns]:
         raise InputError(f"it has no column named {missing[0]!r}")

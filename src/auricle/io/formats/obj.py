@@ -5,12 +5,14 @@ from pathlib import Path
 
 from auricle.core import InputError, Surface
 from auricle.io.formats.polygons import polygon_surface
+from auricle.io.limits import require_mesh_counts
 
 MANY_UNUSED = 8
 
 
 def read(path: Path) -> Surface:
     text = path.read_text(encoding="utf-8-sig", errors="replace").rstrip("\0\x1a")
+    require_mesh_counts(vertices=text.count("\nv "), faces=text.count("\nf "))
     vertices, sizes = [], []
     corners: list[int] = []
     for line in re.sub(r"#.*", "", text).replace("\\\n", " ").split("\n"):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from auricle.core import InputError, Surface
 from auricle.io.formats.polygons import polygon_surface
+from auricle.io.limits import require_mesh_counts
 
 
 def read(path: Path) -> Surface:
@@ -13,6 +14,7 @@ def read(path: Path) -> Surface:
     if not header:
         raise InputError("it has no ASCII OFF header")
     vertex_count, face_count = int(header[1]), int(header[2])
+    require_mesh_counts(vertices=vertex_count, faces=face_count)
     rows = [words for line in text[header.end() :].split("\n") if (words := line.split())]
     vertices = [row[:3] for row in rows[:vertex_count]]
     faces = rows[vertex_count : vertex_count + face_count]

@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 
 from auricle.core import InputError, Surface
 from auricle.io.formats.polygons import polygon_surface
+from auricle.io.limits import require_mesh_counts
 
+LONGEST_HEADER = 1_000_000  # bytes
 BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">"}
 TYPES = {
     **{"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"},
@@ -39,12 +41,16 @@ class _Element:
 
 
 def read(path: Path) -> Surface:
-    content = path.read_bytes()
-    header = re.match(rb"(?:\xef\xbb\xbf)?\s*ply\s(.*?)^\s*end_header[ \t]*\r?\n", content, re.S | re.M | re.I)
-    if not header:
-        raise InputError("it has no complete PLY header")
-    byte_order, elements = _parse_header(header[1].decode("latin-1"))
-    body = content[header.end() :]
+    with path.open("rb") as file:
+        start = file.read(LONGEST_HEADER)
+        header = re.match(rb"(?:\xef\xbb\xbf)?\s*ply\s(.*?)^[ \t\r]*end_header[ \t]*\r?\n", start, re.S | re.M | re.I)
+        if not header:
+            raise InputError("it has no complete PLY header")
+        byte_order, elements = _parse_header(header[1].decode("latin-1"))
+        counts = {element.name: element.count for element in elements}
+        require_mesh_counts(vertices=counts.get("vertex", 0), faces=counts.get("face", 0))
+        file.seek(header.end())
+        body = file.read()
     if byte_order is None:
         body = _text_as_doubles(body)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyvista_stl
 
 from auricle.core import Floats, InputError, Surface
+from auricle.io.limits import require_mesh_counts
 from auricle.mesh.clean import weld
 
 HEADER_SIZE = 84
@@ -14,20 +15,20 @@ FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute"
 
 
 def read(path: Path) -> Surface:
-    content = path.read_bytes()
-    count = int.from_bytes(content[HEADER_SIZE - 4 : HEADER_SIZE], "little")
-    size = HEADER_SIZE + count * FACET.itemsize
-    if count and size == len(content):
-        return weld(Surface(*pyvista_stl.read(path)))  # the library keeps −0.0 apart from 0.0
-
-    # The library refuses trailing bytes, and takes half an ASCII file for a whole one.
+    with path.open("rb") as file:
+        header = file.read(HEADER_SIZE)
+    count, length = _count(header), path.stat().st_size
     # Binary files may start with "solid" too, but text in the place of the count would claim gigabytes.
-    if size <= len(content):
-        corners = np.frombuffer(content, FACET, count, HEADER_SIZE)["corners"].reshape(-1, 3)
-    elif re.match(rb"(\xef\xbb\xbf)?\s*solid", content, re.I):
-        corners = _text_corners(content.lower())
+    if _size(count) <= length:
+        require_mesh_counts(faces=count)
+        # The library refuses trailing bytes and names that are not UTF-8, and takes half an ASCII file for a whole one.
+        if count and _size(count) == length and str(path).isprintable():
+            return weld(Surface(*pyvista_stl.read(path)))  # it keeps −0.0 apart from 0.0
+        corners = _binary_corners(path.read_bytes())
+    elif re.match(rb"(\xef\xbb\xbf)?\s*solid", header, re.I):
+        corners = _text_corners(path.read_bytes().lower())
     else:
-        raise InputError(f"it is cut short, or not STL: {len(content)} bytes cannot hold the faces its header declares")
+        raise InputError(f"it is cut short, or not STL: {length} bytes cannot hold the faces its header declares")
     return weld(Surface(corners, np.arange(len(corners)).reshape(-1, 3)))
 
 
@@ -37,11 +38,34 @@ def write(path: Path, surface: Surface) -> None:
     path.write_bytes(b"auricle".ljust(HEADER_SIZE - 4) + len(facets).to_bytes(4, "little") + facets.tobytes())
 
 
+def _count(content: bytes, start: int = 0) -> int:
+    return int.from_bytes(content[start + HEADER_SIZE - 4 : start + HEADER_SIZE], "little")
+
+
+def _size(count: int) -> int:
+    return HEADER_SIZE + count * FACET.itemsize
+
+
+def _binary_corners(content: bytes) -> Floats:
+    """Of one solid, or of several whose files were joined end to end."""
+    solids: list[Floats] = []
+    start = 0
+    while (count := _count(content, start)) and start + _size(count) <= len(content):
+        solids.append(np.frombuffer(content, FACET, count, start + HEADER_SIZE)["corners"].reshape(-1, 3))
+        start += _size(count)
+    rest = content[start or HEADER_SIZE :]
+    if len(rest) % FACET.itemsize == 0 and rest.strip(b"\0\x1a \r\n"):
+        raise InputError(f"it is damaged: it holds {len(rest) // FACET.itemsize:,} more faces than its header declares")
+    require_mesh_counts(faces=sum(map(len, solids)) // 3)
+    return np.concatenate([np.empty((0, 3)), *solids])
+
+
 def _text_corners(text: bytes) -> Floats:
     end = max(text.rfind(b"endsolid"), text.rfind(b"end solid"))
     if end < 0 or re.search(rb"[\r\n]\s*(solid|facet)", text[end:]):
         raise InputError("it is cut short: it is neither a whole binary STL nor text that ends with 'endsolid'")
+    require_mesh_counts(faces=(count := text.count(b"endloop")))
     facets = re.findall(rb"loop" + rb"\s+vertex\s+(\S+)\s+(\S+)\s+(\S+)" * 3 + rb"\s+endloop", text)
-    if len(facets) != text.count(b"endloop"):
+    if len(facets) != count:
         raise InputError("it is damaged: a facet does not have three corners of three numbers each")
     return np.array([float(number) for facet in facets for number in facet]).reshape(-1, 3)

@@ -5,6 +5,7 @@ import re
 from auricle.core import InputError
 from auricle.io.landmark_formats import numbers
 from auricle.io.landmark_formats.specimen import Specimen, own_names
+from auricle.io.limits import MOST_LANDMARKS
 
 
 def recognises(text: str) -> bool:
@@ -17,7 +18,7 @@ def read(text: str) -> list[Specimen]:
     if not recognises(text) or len(lines) < 2:
         raise InputError("it does not start with 'Version 1.0' and a count, as IDAV landmarks do")
     _, (line, content), *body = lines
-    claimed = numbers.count(content, line, "landmarks", numbers.MOST_LANDMARKS)
+    claimed = numbers.count(content, line, "landmarks", MOST_LANDMARKS)
     if claimed != len(body):
         raise InputError(f"line {line}: it claims {claimed} landmarks, but {len(body)} lines follow")
     rows = [(line, content.rsplit(maxsplit=3)) for line, content in body]

@@ -8,7 +8,7 @@ import numpy as np
 
 from auricle.core import Floats, InputError, Landmarks
 from auricle.io.landmark_formats.specimen import Specimen, numbered_by_slicer, own_names
-from auricle.io.meshes import LARGEST_COORDINATE
+from auricle.io.limits import LARGEST_COORDINATE
 
 SCHEMA = (
     "https://raw.githubusercontent.com/Slicer/Slicer/main/Modules/Loadable/Markups/Resources/Schema/"

@@ -4,8 +4,9 @@ import re
 
 from auricle.core import InputError
 from auricle.io.landmark_formats import numbers
-from auricle.io.landmark_formats.numbers import MOST_LANDMARKS, MOST_SPECIMENS, Line
+from auricle.io.landmark_formats.numbers import Line
 from auricle.io.landmark_formats.specimen import Specimen
+from auricle.io.limits import MOST_LANDMARKS, MOST_SPECIMENS
 
 
 def recognises(text: str) -> bool:

@@ -6,8 +6,9 @@ import numpy as np
 
 from auricle.core import InputError
 from auricle.io.landmark_formats import numbers
-from auricle.io.landmark_formats.numbers import MOST_LANDMARKS, MOST_SPECIMENS, Line
+from auricle.io.landmark_formats.numbers import Line
 from auricle.io.landmark_formats.specimen import Specimen, own_names
+from auricle.io.limits import MOST_LANDMARKS, MOST_SPECIMENS
 
 # Labels are listed first (L), or stand at the beginning (B) or the end (E) of each row.
 HEADER = re.compile(

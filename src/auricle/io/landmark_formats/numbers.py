@@ -6,11 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from auricle.core import Floats, InputError
-from auricle.io.meshes import LARGEST_COORDINATE
+from auricle.io.limits import LARGEST_COORDINATE
 from auricle.io.tables import cell_number
 
-MOST_LANDMARKS = 100_000
-MOST_SPECIMENS = 1_000_000
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "?", ".", "-"})
 MISSING_CODES = (9999, -9999, -999)
 

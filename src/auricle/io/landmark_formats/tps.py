@@ -9,8 +9,9 @@ import numpy as np
 
 from auricle.core import Floats, InputError
 from auricle.io.landmark_formats import numbers
-from auricle.io.landmark_formats.numbers import MISSING_WORDS, MOST_LANDMARKS, Row
+from auricle.io.landmark_formats.numbers import MISSING_WORDS, Row
 from auricle.io.landmark_formats.specimen import Specimen
+from auricle.io.limits import MOST_LANDMARKS
 from auricle.io.tables import cell_number
 
 log = logging.getLogger(__name__)
