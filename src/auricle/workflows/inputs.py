@@ -1,7 +1,9 @@
 """The scans of a run, and what their names and the table say of each."""
 
 import logging
-from collections.abc import Mapping, Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import get_args
@@ -78,7 +80,7 @@ def _ear_ids(scan_id: str, places: Mapping[str, object]) -> dict[Side, str]:
 
 
 def _places(scans: Scans) -> Mapping[str, Path | Scan]:
-    given = [scans] if isinstance(scans, str | Path) else list(scans)
+    given = list(scans) if isinstance(scans, Iterable) and not isinstance(scans, str) else [scans]
     paths = [path for path in given if isinstance(path, str | Path)]
     if len(paths) == len(given):
         return find_scans(paths)
@@ -91,13 +93,11 @@ def _places(scans: Scans) -> Mapping[str, Path | Scan]:
 
 
 def rows_by_id(table: str | Path, places: Mapping[str, object]) -> dict[str, dict[str, str]]:
-    """The table's rows. An id there may carry its file's suffix, or name one ear of a head."""
-    rows = {
-        name.rpartition(".")[0] if name not in places and name.lower().endswith(MESH_SUFFIXES) else name: row
-        for name, row in read_table(table).items()
-    }
+    """The table's rows. An id there may carry its file's suffix, name one ear of a head, or be spelt loosely."""
     names_of = {scan_id: {scan_id, *_ear_ids(scan_id, places).values()} for scan_id in places}
-    unknown = sorted(rows.keys() - set().union(*names_of.values()))
+    known: set[str] = set().union(*names_of.values())
+    rows = _respelt(table, read_table(table), known)
+    unknown = sorted(rows.keys() - known)
     missing = sorted(scan_id for scan_id, own in names_of.items() if not own & rows.keys())
     if len(missing) == len(places):
         raise InputError(f"{table}: none of its ids names a scan; the scans have ids such as {missing[0]!r}")
@@ -105,3 +105,27 @@ def rows_by_id(table: str | Path, places: Mapping[str, object]) -> dict[str, dic
         if names:
             log.warning("%s has %s: %s", table, what, first_few(names))
     return rows
+
+
+def _respelt(table: str | Path, rows: dict[str, dict[str, str]], known: set[str]) -> dict[str, dict[str, str]]:
+    """Each row under the id that it means, where only one id that lacks a row could be meant."""
+    exact = {name: name.rpartition(".")[0] if _has_suffix(name) and name not in known else name for name in rows}
+    lacking: dict[str, list[str]] = {}
+    for scan_id in known - set(exact.values()) if not known.issuperset(exact.values()) else ():
+        lacking.setdefault(_loosely(scan_id), []).append(scan_id)
+    spelt: dict[str, str] = {}
+    for name, bare in exact.items():
+        meant = [] if bare in known else lacking.get(_loosely(bare), [])
+        scan_id = meant[0] if len(meant) == 1 else bare
+        if spelt.setdefault(scan_id, name) != name:
+            raise InputError(f"{table}: the ids {spelt[scan_id]!r} and {name!r} both name {scan_id!r}")
+    return {scan_id: rows[name] for scan_id, name in spelt.items()}
+
+
+def _has_suffix(name: str) -> bool:
+    return name.lower().endswith(MESH_SUFFIXES)
+
+
+def _loosely(name: str) -> str:
+    """Without what gets lost on the way to a spreadsheet: case, a number's zeros, and a Mac's or Windows's spelling."""
+    return re.sub(r"^0+(?=\d+$)", "", unicodedata.normalize("NFC", name).casefold().replace("\\", "/"))
