@@ -1,0 +1,131 @@
+"""Telling a caller which argument is of the wrong kind, from the function's own annotations."""
+
+import inspect
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache, wraps
+from numbers import Integral, Real
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from auricle.core.errors import AuricleError, InputError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+SIMPLE = {NoneType: "None", int: "a whole number", float: "a number", Callable: "a function"}
+WORDS = SIMPLE | {str: "text", Path: "a path", np.ndarray: "an array of numbers"}
+ACCEPTED: dict[Any, Any] = {int: Integral, float: Real, bool: object, Path: (str, os.PathLike)}
+PARTS = ("surface", "model", "points")  # what a result holds that the next function wants
+
+
+def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """The function, raising an `InputError` that names an argument of the wrong kind.
+
+    Numbers and callbacks are checked first, since some are not used until the work is done. The rest is looked at only
+    if the call fails, so that whatever happens to work still does. An error that no argument explains is a bug.
+    """
+    signature = inspect.signature(function)
+
+    def require_kinds(given: Mapping[str, Any], simple_only: bool) -> None:
+        for name, value in given.items():
+            kinds = _kinds(signature.parameters[name].annotation)
+            if simple_only and not all((get_origin(kind) or kind) in SIMPLE for kind in kinds):
+                continue
+            if not _fits(value, kinds):
+                parts = [part for part in PARTS if hasattr(value, part) and _fits(getattr(value, part), kinds)]
+                advice = f"; pass its .{parts[0]}" if parts else ""
+                raise InputError(f"{function.__name__}: {name} must be {_wanted(kinds)}, not {_found(value)}{advice}")
+
+    @wraps(function)
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        given = signature.bind(*args, **kwargs).arguments
+        require_kinds(given, simple_only=True)
+        try:
+            return function(*args, **kwargs)
+        except (TypeError, ValueError, AttributeError, LookupError, StopIteration) as error:
+            if not isinstance(error, AuricleError):
+                require_kinds(given, simple_only=False)
+            raise
+
+    return call
+
+
+@cache
+def offered(value: Any) -> Any:
+    """What `auricle.NAME` gives: a class as it is, and a function checked."""
+    if not inspect.isfunction(value):
+        return value
+    function = checked(value)
+    function.__module__ = "auricle"  # where pickle must look for it
+    return function
+
+
+def _kinds(hint: Any) -> list[Any]:
+    """The alternatives of an annotation, with `np.ndarray` for all the ways to say an array."""
+    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    arrays = [option for option in options if str(getattr(option, "__module__", "")).startswith("numpy")]
+    within = (*arrays, *get_args(ArrayLike)) if arrays else ()
+    return [np.ndarray] * bool(arrays) + [option for option in options if option not in within]
+
+
+def _fits(value: Any, kinds: list[Any]) -> bool:
+    return any(_is(value, kind) for kind in kinds)
+
+
+def _is(value: Any, kind: Any) -> bool:
+    origin, inner = get_origin(kind) or kind, get_args(kind)
+    if origin is Literal:
+        return isinstance(value, str) and value in inner
+    if origin is np.ndarray:
+        return _are_numbers(value)
+    if origin in (Any, inspect.Parameter.empty) or not isinstance(origin, type):
+        return True
+    if issubclass(origin, Mapping):
+        return isinstance(value, Mapping) and all(_fits(item, _kinds(inner[1])) for item in value.values())
+    if issubclass(origin, Iterable) and inner:
+        if not isinstance(value, Collection) or isinstance(value, str | Mapping) or getattr(value, "ndim", 1) == 0:
+            return False
+        any_length = origin is not tuple or inner[-1] is ...
+        return (any_length or len(value) == len(inner)) and all(_fits(item, _kinds(inner[0])) for item in value)
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    return isinstance(value, ACCEPTED.get(origin, origin))
+
+
+def _are_numbers(value: Any) -> bool:
+    try:
+        return np.asarray(value).dtype.kind in "biufc"
+    except ValueError:  # rows of several lengths
+        return False
+
+
+def _wanted(kinds: list[Any]) -> str:
+    return " or ".join(_in_words(kind) for kind in kinds if not (kind is str and Path in kinds))
+
+
+def _in_words(kind: Any) -> str:
+    origin, inner = get_origin(kind) or kind, get_args(kind)
+    if origin is Literal:
+        return " or ".join(map(repr, inner))
+    if origin in WORDS:
+        return WORDS[origin]
+    if issubclass(origin, Mapping):
+        return f"a dict by id (each {_wanted(_kinds(inner[1]))})"
+    if issubclass(origin, Iterable) and inner:
+        length = f" of {len(inner)}" if origin is tuple and inner[-1] is not ... else ""
+        return f"a list{length} (each {_wanted(_kinds(inner[0]))})"
+    return f"auricle.{origin.__name__}"
+
+
+def _found(value: Any) -> str:
+    if value is None or isinstance(value, str | Real):
+        return f"{value!r:.60}"
+    if isinstance(value, list | tuple | dict) and value:
+        items = value.values() if isinstance(value, dict) else value
+        return f"a {type(value).__name__} of {' and '.join(sorted({type(item).__name__ for item in items}))}"
+    return f"this {type(value).__name__}"

@@ -1,0 +1,54 @@
+import inspect
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scan_shapes import cube
+
+import auricle
+from auricle.core import arguments
+
+SCAN, MARKS = auricle.Scan("a", cube()), auricle.Landmarks(np.eye(3))
+
+
+def checked(name):
+    return arguments.checked(inspect.unwrap(getattr(auricle, name)))
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "message"),
+    [
+        ("write_surface", {"path": "a.ply", "surface": SCAN}, "auricle.Surface, not this Scan; pass its .surface"),
+        ("icp", {"source": cube(), "target": "a.ply"}, "an array of numbers or auricle.Surface, not 'a.ply'"),
+        ("procrustes", {"points": {"a": MARKS}}, "an array of numbers, not a dict of Landmarks"),
+        ("read_surface", {"path": ["a.ply"]}, "a path, not a list of str"),
+        ("fit", {"scans": "absent", "clusters": 2.5}, "a whole number or None, not 2.5"),
+        ("fit", {"scans": "absent", "progress": True}, "a function or None, not True"),
+        ("write_landmark_table", {"path": "a.csv", "specimens": [MARKS]}, "a dict by id (each auricle.Landmarks)"),
+    ],
+)
+def test_the_argument_of_the_wrong_kind_is_named(tmp_path, monkeypatch, name, given, message):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(auricle.InputError, match=re.escape(f"{name}: {list(given)[-1]} must be {message}")):
+        checked(name)(**given)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_bug_is_not_blamed_on_sound_arguments():
+    def broken(path: str | Path, count: int, share: float, band: tuple[float, float], points: auricle.core.Floats):
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        arguments.checked(broken)(Path(), np.int32(2), 1, np.array([1, 2]), [[1, 2, 3]])
+    with pytest.raises(auricle.InputError, match=r"band must be a list of 2 \(each a number\), not a tuple of int"):
+        arguments.checked(broken)("a", 2, np.array(0.5), (1, 2, 3), [])
+
+
+def test_every_public_annotation_can_be_judged_and_put_in_words():
+    for name in auricle.__all__:
+        if inspect.isfunction(function := getattr(auricle, name)):
+            for parameter in inspect.signature(function).parameters.values():
+                kinds = arguments._kinds(parameter.annotation)
+                assert parameter.default is parameter.empty or arguments._fits(parameter.default, kinds)
+                assert arguments._fits(object(), kinds) or arguments._wanted(kinds)
