@@ -22,40 +22,42 @@ class Block:
     def matrix(self, k: float, coupling: float) -> Complexes:
         """−K + i·coupling·W."""
         mesh = self.boundary
-        geometry = mesh.faces, mesh.corners, mesh.normals, mesh.curls, mesh.areas
-        close = mesh.close.indptr, mesh.close.indices
-        return _assemble(*geometry, *close, self.rows, self.columns, *self._faces, F(k), F(coupling))
+        geometry = mesh.corners, mesh.normals, mesh.curls, mesh.areas
+        close, (tests, trials) = (mesh.close.indptr, mesh.close.indices), self._faces
+        places = places_in(self.rows, mesh.faces[tests].ravel()), places_in(self.columns, mesh.faces[trials].ravel())
+        out = np.zeros((len(self.rows), len(self.columns)), np.complex64)
+        _assemble(*geometry, *close, *places, tests, trials, F(k), F(coupling), out)
+        return out
 
 
 @serial
 def _assemble(
-    faces: Ints,
     corners: Floats,
     normals: Floats,
     curls: Floats,
     areas: Floats,
     close_starts: Ints,
     close_faces: Ints,
-    rows: Ints,
-    columns: Ints,
+    row_of: Ints,
+    column_of: Ints,
     tests: Ints,
     trials: Ints,
     k: Real,
     coupling: Real,
-) -> Complexes:
-    """`rows`, `columns` and `trials` are sorted."""
-    out = np.zeros((len(rows), len(columns)), np.complex64)
+    out: Complexes,
+) -> None:
+    """`trials` are sorted. Each corner of `tests` has a row of `out` or −1, and each of `trials` a column."""
     origin = corners[tests[0], 0]
-    row_of, column_of = places_in(rows, faces[tests].ravel()), places_in(columns, faces[trials].ravel())
     test_data = _packed(corners, normals, curls, areas, tests, origin, len(tests))
-    sums, scratch = np.empty((len(rows), 6 * LANES), F), np.empty(20 * LANES, F)
+    sums, scratch = np.empty((len(out), 6 * LANES), F), np.empty(20 * LANES, F)
     for start in range(0, len(trials), LANES):
         chunk = trials[start : start + LANES]
-        data = _packed(corners, normals, curls, areas, chunk, origin, LANES)
+        data = _packed(corners, normals, curls, areas, chunk, origin, np.int64(LANES))  # a literal compiles again
         weights = data[WEIGHT].copy()
         sums[:] = 0
         for test in range(len(tests)):
-            data[WEIGHT] = weights
+            for lane in range(LANES):
+                data[WEIGHT, lane] = weights[lane]
             for other in close_faces[close_starts[tests[test]] : close_starts[tests[test] + 1]]:
                 if chunk[0] <= other <= chunk[-1]:
                     lane = np.searchsorted(chunk, other)
@@ -65,7 +67,7 @@ def _assemble(
                 row = row_of[3 * test + corner]
                 if row >= 0:
                     _add_to_row(test_data, test, corner, data.ravel(), coupling, scratch, sums[row])
-        for row in range(len(rows)):
+        for row in range(len(out)):
             for place in range(3 * len(chunk)):
                 column = column_of[3 * start + place]
                 if column >= 0:
@@ -76,7 +78,7 @@ def _assemble(
 
 @serial
 def _packed(
-    corners: Floats, normals: Floats, curls: Floats, areas: Floats, faces: Ints, origin: Floats, width: int
+    corners: Floats, normals: Floats, curls: Floats, areas: Floats, faces: Ints, origin: Floats, width: int | np.int64
 ) -> Floats:
     data = np.zeros((ROWS, width), F)
     for i, face in enumerate(faces):

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 from scipy.spatial import KDTree
 
@@ -46,7 +47,9 @@ class Boundary:
 
     def faces_at(self, vertices: Ints) -> Ints:
         """The faces that touch any of the vertices."""
-        return _union_of_rows(self.faces_by_vertex.indptr, self.faces_by_vertex.indices, vertices)
+        found = np.zeros(len(self.faces), bool)
+        _mark_rows(self.faces_by_vertex.indptr, self.faces_by_vertex.indices, vertices, found)
+        return np.flatnonzero(found)
 
     @cached_property
     def faces_by_vertex(self) -> csr_array:
@@ -57,19 +60,15 @@ class Boundary:
         return coo_array((blocks.ravel(), places), shape=(self.count,) * 2).tocsr()
 
 
-@serial
 def places_in(among: Ints, values: Ints) -> Ints:
     """Where each value lies in a sorted array, or −1."""
     table = np.full(max(among[-1], values.max()) + 1, -1, np.int32)
-    for place, value in enumerate(among):
-        table[value] = place
+    table[among] = np.arange(len(among))
     return table[values]
 
 
 @serial
-def _union_of_rows(starts: Ints, indices: Ints, rows: Ints) -> Ints:
-    found = np.zeros(len(indices) // 3, np.bool_)
+def _mark_rows(starts: Ints, indices: Ints, rows: Ints, found: NDArray[np.bool_]) -> None:
     for row in rows:
         for index in indices[starts[row] : starts[row + 1]]:
             found[index] = True
-    return np.flatnonzero(found)

@@ -74,7 +74,8 @@ class FarField:
         for at, box, vertices, faces in expansions.leaves:
             geometry = k * (mesh.corners[faces] - levels[at].centres[box]), mesh.normals[faces], mesh.areas[faces]
             rows, nudge = places_in(vertices, mesh.faces[faces].ravel()), NUDGE * min(1, k * levels[at].side)
-            waves = _tested_waves(*geometry, rows, scales[at], harmonics.legendre_steps(len(scales[at])), nudge)
+            steps = harmonics.legendre_steps(len(scales[at]))
+            waves = _tested_waves(*geometry, rows, rows.max() + 1, scales[at], steps, nudge)
             self._leaves.append((vertices, waves, _as_pairs(outgoing[at][box]), _as_pairs(regular[at][box])))
 
     def _plan(
@@ -122,16 +123,17 @@ def _tested_waves(
     normals: Floats,
     areas: Floats,
     rows: Ints,
+    count: int,
     scales: Floats,
     steps: Floats,
     nudge: float,
 ) -> Floats:
     """(2, vertices, terms): each regular wave, and its normal derivative over k, integrated with each hat function."""
     terms, points, weights = len(scales) ** 2, _POINTS, _WEIGHTS
-    out = np.zeros((2, rows.max() + 1, terms), np.float32)
+    out = np.zeros((2, count, terms), np.float32)
     work, sides = np.empty((6, len(scales) + 1)), np.empty((2, terms))
     for face in range(len(corners)):
-        normal = nudge * normals[face]
+        normal = nudge * normals[face, 0], nudge * normals[face, 1], nudge * normals[face, 2]
         places = points @ corners[face]
         for point in range(len(points)):
             x, y, z = places[point]

@@ -50,7 +50,7 @@ class FacePairs:
             for start in range(first, last, CHUNK):
                 faces, corners = (array[start : min(start + CHUNK, last)] for array in (self._faces, self._corners))
                 geometry = mesh.corners, mesh.normals, mesh.curls, mesh.areas
-                values = _integrate(*geometry, faces, corners, places, moments, F(k), factors)
+                values = _integrate(*geometry, faces, corners, places, moments, moments.sum(axis=0), F(k), factors)
                 vertices = mesh.faces[faces[..., None], corners]
                 yield vertices[:, 0], vertices[:, 1], values
 
@@ -84,12 +84,13 @@ def _integrate(
     orders: Ints,
     places: Floats,
     moments: Floats,
+    weights: Floats,
     k: Real,
     factors: Complexes,
 ) -> Complexes:
     """Each lane of a vector holds a pair, so that all follow the same rule at once."""
     plain, aligned, at_test, at_trial, curl = factors
-    out, weights = np.empty((len(faces), 3, 3), np.complex64), moments.sum(axis=0)
+    out = np.empty((len(faces), 3, 3), np.complex64)
     lanes, values = np.zeros((25, LANES), F), np.empty((len(places), 2 * LANES), F)
     for start in range(0, len(faces), LANES):
         count = min(LANES, len(faces) - start)

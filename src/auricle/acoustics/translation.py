@@ -63,9 +63,9 @@ def translate(
                 first[term, lane], first[term, lanes + lane] = terms[term].real, terms[term].imag
         angles = _multiples(turns[start:stop], order)
         _spin(first, angles, from_order, F(1))
-        _tilt(first, second, tilt, from_order, False)
+        _tilt(first, second, tilt, from_order, np.bool_(False))  # each literal would compile again
         _shift(second, first, shift, from_order, to_order, small)
-        _tilt(first, second, tilt, to_order, True)
+        _tilt(first, second, tilt, to_order, np.bool_(True))
         _spin(second, angles, to_order, F(-1))
         for lane in range(lanes):
             terms = sums[targets[start + lane]]
@@ -97,7 +97,7 @@ def _spin(terms: Floats, angles: Floats, order: int, sign: Real) -> None:
 
 
 @serial
-def _tilt(terms: Floats, out: Floats, matrices: Floats, order: int, back: bool) -> None:
+def _tilt(terms: Floats, out: Floats, matrices: Floats, order: int, back: np.bool_) -> None:
     at = row = 0
     for n in range(order):
         for size in range(n + 1, max(n - 1, 0), -1):  # the cosines, and then any sines
