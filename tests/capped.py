@@ -2,7 +2,6 @@
 
 import json
 import logging
-import resource
 import subprocess
 import sys
 import warnings
@@ -22,6 +21,8 @@ def read_capped(jobs, seconds=SECONDS):
 
 
 def main():
+    import resource
+
     import psutil
 
     import auricle.io.formats.ply

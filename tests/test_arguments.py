@@ -45,6 +45,13 @@ def test_a_bug_is_not_blamed_on_sound_arguments():
         arguments.checked(broken)("a", 2, np.array(0.5), (1, 2, 3), [])
 
 
+def test_a_call_that_works_is_left_alone():
+    def plain(count: int, names: list[str]):
+        return count, list(names)
+
+    assert arguments.checked(plain)(1e3, iter("ab")) == (1000, ["a", "b"])
+
+
 def test_every_public_annotation_can_be_judged_and_put_in_words():
     for name in auricle.__all__:
         if inspect.isfunction(function := getattr(auricle, name)):

@@ -124,6 +124,8 @@ def test_options_reach_the_library(run, failing, call, expected):
         ("synth ears", "DIR"),
         ("synth ears a -o b", "once"),
         ("synth ears a --people 0", "--people"),
+        ("synth ears a --people 1000000000000", "--people"),
+        ("match a b -o c.ply --kernel-width 1e300", "--kernel-width"),
     ],
 )
 def test_a_wrong_call_exits_2_and_writes_nothing(run, call, named):

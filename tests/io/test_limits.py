@@ -2,6 +2,7 @@
 
 import io
 import struct
+import sys
 import zipfile
 import zlib
 from pathlib import Path
@@ -69,6 +70,7 @@ def excessive_files():
     ]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the cap on memory")
 def test_no_file_costs_more_than_a_message(tmp_path):
     jobs, causes, random = [], [], np.random.default_rng(0)
 

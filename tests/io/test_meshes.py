@@ -1,5 +1,6 @@
 import os
 import struct
+import sys
 
 import numpy as np
 import pytest
@@ -248,6 +249,7 @@ def test_vtks_errors_count_in_a_program_that_turned_them_off(saved):
         vtkObject.GlobalWarningDisplayOn()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse these names")
 @pytest.mark.parametrize("suffix", MESH_SUFFIXES)
 def test_a_name_need_not_be_utf8(tmp_path, suffix):
     path = tmp_path / os.fsdecode(b"J\xf6rg") / f"ear{suffix}"

@@ -11,6 +11,9 @@ from typer import Argument, BadParameter, Option
 import auricle
 from auricle.cli.text import printable
 
+MOST_PEOPLE = 100_000
+WIDEST_KERNEL = 10_000  # mm
+
 
 def match_options(**values: Any) -> "auricle.MatchOptions":
     """Only the options that were given are passed on, so that the defaults are the library's."""
@@ -108,12 +111,17 @@ Clusters = Annotated[
     int | None, Option(min=2, metavar="K", help="How many clusters to sort the shapes into. [default: chosen]")
 ]
 People = Annotated[
-    int, Option("--people", "--count", min=1, metavar="N", help="Each person has a left and a right ear.")
+    int,
+    Option("--people", "--count", min=1, max=MOST_PEOPLE, metavar="N", help="Each person has a left and a right ear."),
 ]
 
 KernelWidth = Annotated[
     float | None,
-    Option(metavar="MM", help="How far a deformation reaches. [default: 10 on ears, else from the shapes' size]"),
+    Option(
+        max=WIDEST_KERNEL,
+        metavar="MM",
+        help="How far a deformation reaches. [default: 10 on ears, else from the shapes' size]",
+    ),
 ]
 KernelName = Annotated[Literal["cauchy", "gaussian"] | None, Option(help="The kernel's shape. [default: cauchy]")]
 Gamma = Annotated[float | None, Option(metavar="X", help="The weight of smoothness against fit. [default: 5e-5]")]

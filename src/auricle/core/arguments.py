@@ -34,7 +34,8 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     def require_kinds(given: Mapping[str, Any], simple_only: bool) -> None:
         for name, value in given.items():
             kinds = _kinds(signature.parameters[name].annotation)
-            if simple_only and not all((get_origin(kind) or kind) in SIMPLE for kind in kinds):
+            simple = all((get_origin(kind) or kind) in SIMPLE for kind in kinds)
+            if simple_only and (not simple or (isinstance(value, float) and value.is_integer())):  # 1e3 may serve
                 continue
             if not _fits(value, kinds):
                 parts = [part for part in PARTS if hasattr(value, part) and _fits(getattr(value, part), kinds)]
