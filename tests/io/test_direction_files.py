@@ -24,10 +24,9 @@ def test_a_sofa_files_directions(tmp_path):
     assert read_directions(tmp_path / "d.SOFA").tolist() == grid(45).tolist()
 
 
-def test_a_distance_that_looks_like_millimetres_is_reported(tmp_path, caplog):
-    (tmp_path / "d.csv").write_text("azimuth,elevation,distance\n0,0,1500\n")
-    read_directions(tmp_path / "d.csv")
-    assert "1500 is taken to be in metres" in caplog.text
+def test_a_fine_grid_in_front_is_not_taken_for_radians(tmp_path):
+    (tmp_path / "d.csv").write_text("azimuth,elevation,distance\n" + "".join(f"{n / 4},0,1\n" for n in range(-8, 9)))
+    assert len(read_directions(tmp_path / "d.csv")) == 17
 
 
 @pytest.mark.parametrize(
@@ -41,6 +40,8 @@ def test_a_distance_that_looks_like_millimetres_is_reported(tmp_path, caplog):
         ("azimuth,elevation,distance\nnan,0,1", "line 2: the azimuth"),
         ("azimuth,elevation,distance\n0,0,0", "line 2: the distance"),
         ("azimuth,elevation,distance\n0,0,1500 mm", "line 2: the distance"),
+        ("azimuth,elevation,distance\n0,0,1500", "must be in metres, and at most 30, but one is 1500"),
+        ("azimuth,elevation,distance\n0,0,1\n1.571,0.524,1\n3.142,-0.524,1", "seem to be in radians"),
         ("azimuth,elevation,distance\n0,0,1,5", "line 2: it has more cells"),
     ],
 )

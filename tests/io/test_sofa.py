@@ -156,6 +156,49 @@ def edited(path, edit):
         edit(file)
 
 
+def with_units(path, name, units):
+    edited(path, lambda file: file[name].setncattr("Units", units))
+
+
+def with_empty(path, name, shape, value=None):
+    def edit(file):
+        file.renameVariable(name, "Old")
+        axes = [file.createDimension(f"axis{number}", size) for number, size in enumerate(shape)]
+        variable = file.createVariable(name, "f8", axes, zlib=True)
+        if value:
+            variable[:] = value
+
+    edited(path, edit)
+
+
+def test_a_zeroed_heap_is_refused_before_the_library_can_hang_on_it(tmp_path, monkeypatch):
+    content = foreign(tmp_path / "a.sofa").read_bytes()
+    start = content.index(b"GCOL") + 64
+    (tmp_path / "a.sofa").write_bytes(content[:start] + bytes(256) + content[start + 256 :])
+    monkeypatch.setattr("auricle.io.sofa.Dataset", lambda *_, **__: pytest.fail("it would hang"))
+    with pytest.raises(InputError, match=r"a\.sofa: it is damaged at byte"):
+        read_sofa(tmp_path / "a.sofa")
+
+
+def test_an_older_convention_is_read(tmp_path):
+    def edit(file):
+        file.setncatts({"Version": "0.6", "SOFAConventionsVersion": "0.4"})
+        file["SourcePosition"].Units, file["ReceiverPosition"].Units = "degree, degree, meter", "meter"
+
+    edited(tmp_path / "old.sofa", edit)
+    old, new = read_sofa(tmp_path / "old.sofa"), read_sofa(foreign(tmp_path / "new.sofa"))
+    np.testing.assert_array_equal(old.values, new.values)
+    np.testing.assert_array_equal(old.directions, new.directions)
+
+
+@pytest.mark.parametrize("gains", [(1, 0.25), (0.25, 1)])
+def test_the_sound_tells_the_ears_when_the_first_position_is_on_the_right(tmp_path, gains):
+    responses = np.multiply.outer([(0.5, 0.5), gains], np.eye(64)[0])
+    hrtf = read_sofa(foreign(tmp_path / "a.sofa", Data_IR=responses, ReceiverPosition=[[0, -0.09, 0], [0, 0.09, 0]]))
+    assert hrtf.ears == ("left", "right") and hrtf.receivers[0, 1] > 0
+    np.testing.assert_allclose(hrtf.values[:, 1, 0], (1, 0.25))
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -168,6 +211,11 @@ def edited(path, edit):
         (lambda path: edited(path, lambda file: file.renameVariable("Data.IR", "IR")), "no Data.IR"),
         (lambda path: foreign(path, Data_IR=np.full((2, 2, 8), np.nan)), "Data.IR has missing"),
         (lambda path: foreign(path, Data_SamplingRate=48), "sampling rate"),
+        (lambda path: with_units(path, "SourcePosition", "radian, radian, metre"), "SourcePosition is in 'radian"),
+        (lambda path: with_units(path, "ReceiverPosition", "centimetre"), "ReceiverPosition is in 'centimetre'"),
+        (lambda path: with_units(path, "Data.SamplingRate", "kHz"), "allows only hertz"),
+        (lambda path: with_empty(path, "Data.IR", (10**6, 2, 10**6)), "declares 2,000,000,000,000 values"),
+        (lambda path: with_empty(path, "SourcePosition", (3, 3), 1), "3 source positions for 2 measurements"),
         (lambda path: foreign(path, SourcePosition=[[0, 0, 1], [0, 120, 1]]), "direction 2: the elevation"),
         (lambda path: foreign(path, "GeneralFIR", Data_IR=np.ones((2, 4, 8)), Data_Delay=[[0] * 4]), "4 receivers"),
     ],

@@ -17,6 +17,7 @@ Plane = Literal["median", "horizontal"]
 
 STEP = 5  # degrees
 DISTANCE = 1.5  # metres
+FARTHEST = 30.0  # metres; an HRTF changes no more, and single precision starts to lose the phase
 # For each plane, the axes at 0° and at 90°, and the one across it.
 _AXES = {"median": (2, 0, 1), "horizontal": (0, 1, 2)}
 
@@ -39,6 +40,18 @@ def as_directions(values: ArrayLike) -> Floats:
     for number, direction in enumerate(directions.tolist(), 1):
         if fault := fault_of(*direction):
             raise InputError(f"direction {number}: {fault}")
+    return directions
+
+
+def in_right_units(directions: Floats) -> Floats:
+    """The same directions, unless they are plainly not in degrees and metres."""
+    if (farthest := directions[:, 2].max()) > FARTHEST:
+        raise InputError(f"distances must be in metres, and at most {FARTHEST:g}, but one is {farthest:g}")
+    angles = np.unique(np.abs(directions[:, :2]))
+    fractions = angles[np.abs(angles - angles.round(1)) > 1e-6]
+    half_degrees = np.degrees(fractions) / 0.5
+    if angles[-1] < 6.3 and len(fractions) >= 3 and np.abs(half_degrees - half_degrees.round()).max() < 0.06:
+        raise InputError("the angles seem to be in radians, and must be in degrees")
     return directions
 
 

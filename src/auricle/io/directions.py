@@ -1,26 +1,23 @@
 """The directions to simulate, from a SOFA file or a table."""
 
-import logging
 import re
 from pathlib import Path
 
-from auricle.acoustics.directions import fault_of
+from auricle.acoustics.directions import fault_of, in_right_units
 from auricle.core import Floats, InputError, read_only
 from auricle.io.sofa import read_sofa_directions
 from auricle.io.tables import read_rows
 
 COLUMNS = ("azimuth", "elevation", "distance")
-FARTHEST_LIKELY = 30.0  # metres
-
-log = logging.getLogger(__name__)
 
 
 def read_directions(path: str | Path) -> Floats:
     """(n, 3) azimuth and elevation in degrees, and distance in metres, in the file's order."""
     directions = read_sofa_directions(path) if Path(path).suffix.lower() == ".sofa" else _from_table(path)
-    if (farthest := directions[:, 2].max()) > FARTHEST_LIKELY:
-        log.warning("%s: a distance of %g is taken to be in metres", path, farthest)
-    return directions
+    try:
+        return in_right_units(directions)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _from_table(path: str | Path) -> Floats:

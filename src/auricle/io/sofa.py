@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -12,12 +13,14 @@ import numpy as np
 import sofar
 from netCDF4 import Dataset
 
-from auricle.acoustics.directions import as_directions, to_cartesian, to_spherical
+from auricle.acoustics.directions import as_directions, to_cartesian, to_spherical, unit_vectors
 from auricle.acoustics.hrtf import EARS, Hrtf
 from auricle.acoustics.impulse import Hrirs, require_sampling_rate
 from auricle.acoustics.spectra import Complexes
 from auricle.core import Floats, InputError
 from auricle.io.files import writing
+from auricle.io.hdf5 import require_sound_heaps
+from auricle.io.limits import require_file_size
 
 # Our own global attributes.
 MAX_FREQUENCY, FADE_START, BULK_DELAY, EAR_NAMES = "HighestSolvedFrequencyHz", "FadeStartHz", "BulkDelaySamples", "Ears"
@@ -25,6 +28,10 @@ LONGEST_COMMENT = 850  # characters; libmysofa loses attributes that follow one 
 OFF_AXIS = 0.0199  # metres; libmysofa refuses receivers that are 2 cm from lying opposite on the y axis
 SHORTEST_RECORD = 0.01  # seconds
 LONGEST_DELAY = 0.1  # seconds
+LARGEST_FILE = 2_000_000_000  # bytes
+MOST_VALUES = 200_000_000  # in one variable, also once responses are padded
+UNITS = {"metre": r"met(re|er)s?|m", "degree": r"deg(rees?)?|°", "hertz": r"hertz|hz"}
+PLAINLY_LOUDER = 1.5  # in energy, between sources on an ear's own side and on the other
 
 log = logging.getLogger(__name__)
 
@@ -98,12 +105,15 @@ def read_sofa(path: str | Path) -> Hrtf:
         values, frequencies = _from_responses(file) if kind == "FIR" else _from_spectra(file)
         if len(values) > 2:
             raise InputError(f"it has {len(values)} receivers, and a head has two ears")
-        receivers = _receivers(file, len(values))
+        receivers, directions = _receivers(file, len(values)), _directions(file, values.shape[1])
+        if len(directions) != values.shape[1]:
+            raise InputError(f"it has {len(directions)} source positions for {values.shape[1]} measurements")
+        if len(values) == 2 and receivers[0, 1] < 0 < receivers[1, 1] and not hasattr(file, EAR_NAMES):
+            # Early SOFA software swapped the positions but not the channels, so only the sound can tell.
+            values, receivers = values[::-1] if _starts_with_right_ear(values, directions) else values, receivers[::-1]
         record = tuple(str(getattr(file, "Comment", "")).splitlines())
         top = min(float(getattr(file, name, np.inf)) for name in (MAX_FREQUENCY, FADE_START))
-        return Hrtf(
-            values, frequencies, _directions(file, values.shape[1]), _ears(file, receivers), receivers, record, top
-        )
+        return Hrtf(values, frequencies, directions, _ears(file, receivers), receivers, record, top)
 
 
 def read_sofa_directions(path: str | Path) -> Floats:
@@ -115,26 +125,47 @@ def read_sofa_directions(path: str | Path) -> Floats:
 def _opened(path: str | Path) -> Iterator[Dataset]:
     """Whatever is wrong with the file, here or in the block, becomes an error that names it."""
     try:
-        content = Path(path).read_bytes()  # netCDF would take some names for web addresses, and fails on others
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be opened ({error.strerror})") from error
-    try:
-        if not content:
-            raise InputError("it is empty")
-        with Dataset("file.sofa", memory=content) as file:
+        # From memory, since netCDF would take some names for web addresses, and fails on others.
+        with Dataset("file.sofa", memory=_content(Path(path))) as file:
             if getattr(file, "Conventions", None) != "SOFA":
                 raise InputError("it is a netCDF or HDF5 file, but not a SOFA file")
             yield file
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except (OSError, RuntimeError, ValueError, AttributeError) as error:
+    except (OSError, RuntimeError, ValueError, AttributeError, TypeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: it is damaged, or not a SOFA file ({cause})") from error
+
+
+def _content(path: Path) -> bytes:
+    try:
+        require_file_size(path, LARGEST_FILE, "that is more than any set of HRTFs")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"it cannot be opened ({error.strerror})") from error
+    if not content:
+        raise InputError("it is empty")
+    require_sound_heaps(content)
+    return content
+
+
+def _require_few(count: int, what: str) -> None:
+    if count > MOST_VALUES:
+        raise InputError(f"{what} {count:,} values, and the limit is {MOST_VALUES:,}")
+
+
+def _require_units(variable: Any, *units: str) -> None:
+    """The conventions allow no others, but some writers name one unit for all three axes, or none."""
+    stated = str(getattr(variable, "Units", ""))
+    known = "|".join(UNITS[unit] for unit in units)
+    if not all(re.fullmatch(known, word) for word in re.findall(r"[^\s,;]+", stated.lower())):
+        raise InputError(f"its {variable.name} is in {stated!r}, and SOFA allows only {' and '.join(units)}")
 
 
 def _numbers(file: Dataset, name: str, axes: int | None = None) -> Floats:
     if name not in file.variables:
         raise InputError(f"it has no {name}")
+    _require_few(math.prod(file[name].shape), f"its {name} declares")
     numbers = np.ma.filled(file[name][...].astype(float), np.nan)
     if not numbers.size or not np.isfinite(numbers).all():
         raise InputError(f"its {name} has missing or infinite values")
@@ -147,6 +178,7 @@ def _from_responses(file: Dataset) -> tuple[Complexes, Floats]:
     responses, rates = _numbers(file, "Data.IR", 3), np.unique(_numbers(file, "Data.SamplingRate"))
     if len(rates) > 1:
         raise InputError("it has more than one sampling rate")
+    _require_units(file["Data.SamplingRate"], "hertz")
     require_sampling_rate(rates[0])
     delays = _numbers(file, "Data.Delay", 2) if "Data.Delay" in file.variables else np.zeros((1, 1))
     if (longest := np.abs(delays).max()) > LONGEST_DELAY * rates[0]:
@@ -155,6 +187,7 @@ def _from_responses(file: Dataset) -> tuple[Complexes, Floats]:
     taps = responses.shape[-1]
     filled = longest + (taps / 2 if hasattr(file, BULK_DELAY) else taps)  # ours die away early; others may not
     length = taps * math.ceil(max(SHORTEST_RECORD * rates[0] - 1, 2 * filled) / taps)
+    _require_few(responses.size // taps * length, "once padded, its responses have")
     cycles = np.arange(length // 2 + 1)
     delays = delays - float(getattr(file, BULK_DELAY, 0))
     values = np.fft.rfft(responses, length) * np.exp(-2j * np.pi * delays[..., None] * cycles / length)
@@ -164,6 +197,9 @@ def _from_responses(file: Dataset) -> tuple[Complexes, Floats]:
 def _from_spectra(file: Dataset) -> tuple[Complexes, Floats]:
     values = _numbers(file, "Data.Real", 3) + 1j * _numbers(file, "Data.Imag", 3)
     frequencies = _numbers(file, "N", 1)
+    _require_units(file["N"], "hertz")
+    if len(frequencies) != values.shape[-1]:
+        raise InputError(f"it has {len(frequencies)} frequencies for spectra of {values.shape[-1]} values")
     order = np.argsort(frequencies)
     return values.transpose(1, 0, 2)[..., order], frequencies[order]
 
@@ -172,6 +208,8 @@ def _is_spherical(variable: Any, default: str) -> bool:
     kind = str(getattr(variable, "Type", default)).strip().lower()
     if kind not in ("spherical", "cartesian"):
         raise InputError(f"its {variable.name} is of type {kind!r}, not spherical or cartesian")
+    if variable.name != "ListenerView" or kind == "spherical":  # the length of a view means nothing
+        _require_units(variable, "degree", "metre")
     return kind == "spherical"
 
 
@@ -203,14 +241,13 @@ def _directions(file: Dataset, count: int) -> Floats:
 def _receivers(file: Dataset, count: int) -> Floats:
     positions = _numbers(file, "ReceiverPosition")
     positions = _points(file, "ReceiverPosition", positions[..., 0] if positions.ndim == 3 else positions)
-    if (
-        count == 2
-        and positions.shape == (2, 3)
-        and positions[0, 1] < 0 < positions[1, 1]
-        and not hasattr(file, EAR_NAMES)
-    ):
-        return positions[::-1]  # early SOFA software swapped the positions, though the first channel is the left ear
     return np.broadcast_to(positions, (count, 3))
+
+
+def _starts_with_right_ear(values: Complexes, directions: Floats) -> bool:
+    leftward, energies = unit_vectors(directions)[:, 1], np.linalg.norm(values, axis=2) ** 2
+    from_left, from_right = energies @ (leftward > 0.5), energies @ (leftward < -0.5)
+    return bool(from_right[0] + from_left[1] > PLAINLY_LOUDER * (from_left[0] + from_right[1]))
 
 
 def _ears(file: Dataset, receivers: Floats) -> tuple[str, ...]:
