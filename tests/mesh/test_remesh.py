@@ -1,12 +1,16 @@
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
 import igl
 import numpy as np
 import pytest
 from references import plate, sphere
 
+from auricle.core import InputError
 from auricle.io.meshes import read_surface
 from auricle.mesh.clean import clean
 from auricle.mesh.parts import hole_count, part_labels
-from auricle.mesh.remesh import CREASE, remesh, trimmed
+from auricle.mesh.remesh import CREASE, by_mmg, remesh, trimmed
 from auricle.mesh.topology import boundary_edges, face_neighbours
 from auricle.synth.ears import typical_ear
 
@@ -92,3 +96,20 @@ def test_trimming_drops_islands_and_thin_teeth():
 def test_a_closed_surface_has_no_rim_to_trim_from():
     ball = sphere(count=300)
     np.testing.assert_array_equal(trimmed(ball, ball.vertices[:, 2] > 0).vertices, ball.vertices)
+
+
+def test_a_failure_of_mmg_is_an_input_error():
+    with pytest.raises(InputError, match="the remesher gave up"):
+        by_mmg(sphere(10, 50), np.full(50, 3.0), hsiz=2.0)
+
+
+def test_signal_handlers_outlast_mmg_on_another_thread():
+    heard = []
+    before = signal.signal(signal.SIGTERM, lambda number, frame: heard.append(number))
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(remesh, sphere(10, 50), 4).result()
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert heard == [signal.SIGTERM]

@@ -34,21 +34,23 @@ def curve_radii(surface: Surface) -> Sizes:
 def checked_remesh(surface: Surface, sizes: Sizes, shortest: float, tolerance: float) -> Surface:
     """Edges of about `sizes`, and down to `shortest` where the mesh would stray from a curve by over `tolerance`."""
     for share in RETRIES:
-        result = surface
-        # Mmg knows the sizes only at vertices, so a coarse mesh needs a second pass.
-        for _ in range(2):
-            wanted = AIM * sizes(result.vertices)
-            coarse = (edge_lengths(result).max(axis=1) > 4 * sizes(result.face_centres)).any()
-            result = by_mmg(
-                result, wanted, hmin=share * shortest, hmax=wanted.max(), hausd=share * tolerance, hgrad=GROWTH
-            )
-            if not coarse:
-                break
         try:
+            result = _sized(surface, sizes, share * shortest, share * tolerance)
             return checked(straddling(result, surface), surface, sizes)
         except InputError as error:
             fault = error
     raise InputError(f"no sound mesh could be made of it (in the last try, {fault})")
+
+
+def _sized(surface: Surface, sizes: Sizes, shortest: float, tolerance: float) -> Surface:
+    """Mmg knows the sizes only at vertices, so a coarse mesh needs a second pass."""
+    for _ in range(2):
+        wanted = AIM * sizes(surface.vertices)
+        coarse = (edge_lengths(surface).max(axis=1) > 4 * sizes(surface.face_centres)).any()
+        surface = by_mmg(surface, wanted, hmin=shortest, hmax=wanted.max(), hausd=tolerance, hgrad=GROWTH)
+        if not coarse:
+            break
+    return surface
 
 
 def straddling(mesh: Surface, original: Surface) -> Surface:

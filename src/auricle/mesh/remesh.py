@@ -1,19 +1,25 @@
 """Even triangles on the same surface, or on a part of it."""
 
+import ctypes
 import signal
-from threading import current_thread, main_thread
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
 
 import mmgpy
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from auricle.core import Floats, Ints, Surface
+from auricle.core import Floats, InputError, Ints, Surface
 from auricle.mesh.parts import component_labels, part_labels
 from auricle.mesh.topology import boundary_edges, face_neighbours, half_edges
 
 CREASE = 0.5  # the cosine between two normals, below which their edge is a flaw
 SWEEPS = 30
+MMG_SIGNALS = (signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV, signal.SIGTERM, signal.SIGINT)
+
+_MMG_RUNNING = Lock()
 
 
 def remesh(surface: Surface, edge: float) -> Surface:
@@ -27,13 +33,31 @@ def by_mmg(surface: Surface, sizes: Floats | None = None, **options: float) -> S
     if sizes is not None:
         mesh.set_field("metric", sizes[:, None])
     # With no angle detection, a scan's noise and ragged rim are not kept as creases and corners.
-    mesh.remesh(**options, angle=0, verbose=-1)
-    # Mmg leaves the system's own handler of Ctrl-C in place, which would end Python without a word.
-    if current_thread() is main_thread() and (handler := signal.getsignal(signal.SIGINT)) is not None:
-        signal.signal(signal.SIGINT, handler)
+    try:
+        with _process_lent_to_mmg():
+            mesh.remesh(**options, angle=0, verbose=-1)
+    except RuntimeError:
+        raise InputError("the remesher gave up on it") from None
     even = Surface(mesh.get_vertices(), mesh.get_triangles())
     # A neck thinner than an edge is pinched shut, and what lay beyond it hangs on as a bubble.
     return _without_scraps(even, component_labels(len(even.faces), face_neighbours(even.faces)))
+
+
+@contextmanager
+def _process_lent_to_mmg() -> Iterator[None]:
+    """Mmg takes over stderr and six signals, and leaves those to the system, so that Ctrl-C would kill Python.
+
+    Python's C functions put the handlers back from any thread, which its `signal` module cannot.
+    """
+    get = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_int)(("PyOS_getsig", ctypes.pythonapi))
+    put = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)(("PyOS_setsig", ctypes.pythonapi))
+    with _MMG_RUNNING:
+        handlers = {number: get(number) for number in MMG_SIGNALS}
+        try:
+            yield
+        finally:
+            for number, handler in handlers.items():
+                put(number, handler)
 
 
 def trimmed(surface: Surface, kept_vertices: NDArray[np.bool_]) -> Surface:
