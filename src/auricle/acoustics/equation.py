@@ -11,9 +11,11 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from auricle.acoustics.boundary import Boundary
+from auricle.acoustics.boundary import CLOSE, Boundary
+from auricle.acoustics.incident import incident_load
 from auricle.acoustics.pairs import FacePairs, Integrand
 from auricle.acoustics.products import Multiply, Multipole, Product
+from auricle.acoustics.quadrature import THREE_POINTS
 from auricle.core import Complexes, Ints
 from auricle.kernels.compiled import serial
 
@@ -47,9 +49,15 @@ class BurtonMiller:
     def load(self, patch: Ints, k: float) -> Complexes:
         """The right-hand side."""
         mesh, beta = self.boundary, 1j * coupling_at(k)
-        out = np.zeros(mesh.count, complex)
+        # To all but the faces around it, the patch is a few point sources.
+        centre = mesh.centres[patch].mean(axis=0)
+        radius = np.linalg.norm(mesh.corners[patch] - centre, axis=2).max()
+        apart = np.linalg.norm(mesh.centres - centre, axis=1) > 2 * CLOSE * (radius + mesh.radii)
+        near, (places, weights) = np.flatnonzero(~apart), THREE_POINTS
+        sources, strengths = (places @ mesh.corners[patch]).reshape(-1, 3), -np.outer(mesh.areas[patch], weights) + 0j
+        out = incident_load(mesh, np.flatnonzero(apart), sources, strengths.ravel(), k, coupling_at(k))
         np.add.at(out, mesh.faces[patch], -beta / 6 * mesh.areas[patch, None])
-        pairs = FacePairs(mesh, np.repeat(np.arange(len(mesh.faces)), len(patch)), np.tile(patch, len(mesh.faces)))
+        pairs = FacePairs(mesh, np.repeat(near, len(patch)), np.tile(patch, len(near)))
         for rows, _, values in pairs.integrals(k, Integrand(plain=-1, at_test=-beta)):
             np.add.at(out, rows, values.sum(axis=2, dtype=complex))
         return out
@@ -57,11 +65,16 @@ class BurtonMiller:
 
 @serial
 def _add_blocks(starts: Ints, indices: Ints, entries: Complexes, rows: Ints, columns: Ints, blocks: Complexes) -> None:
+    """Pairs come in runs with one test face, so the places of its three rows' entries are tabled once a run."""
+    places, tabled = np.empty((3, len(starts)), np.int64), np.full(3, -1)
     for pair in range(len(rows)):
         for a in range(3):
-            start, stop = starts[rows[pair, a]], starts[rows[pair, a] + 1]
+            row = rows[pair, a]
+            if row != tabled[0] and row != tabled[1] and row != tabled[2]:
+                for slot in range(3):
+                    tabled[slot] = rows[pair, slot]
+                    for place in range(starts[tabled[slot]], starts[tabled[slot] + 1]):
+                        places[slot, indices[place]] = place
+            slot = (row == tabled[1]) + 2 * (row == tabled[2])
             for b in range(3):
-                place = start
-                for other in range(start, stop):  # counting vectorises, and beats a binary search on so few
-                    place += indices[other] < columns[pair, b]
-                entries[place] += blocks[pair, a, b]
+                entries[places[slot, columns[pair, b]]] += blocks[pair, a, b]

@@ -3,21 +3,24 @@
 import numpy as np
 
 from auricle.acoustics.boundary import Boundary
-from auricle.acoustics.equation import coupling_at
 from auricle.acoustics.green import F, green
 from auricle.acoustics.quadrature import THREE_POINTS
-from auricle.core import Complexes, Floats
+from auricle.core import Complexes, Floats, Ints
 from auricle.kernels.compiled import Real, columns, serial
 
 
-def incident_load(boundary: Boundary, sources: Floats, strengths: Complexes, k: float) -> Complexes:
-    """p + β·∂p/∂n, integrated with each hat function, where p is the free field of (n, 3) point sources in mm."""
+def incident_load(
+    boundary: Boundary, faces: Ints, sources: Floats, strengths: Complexes, k: float, coupling: float
+) -> Complexes:
+    """p + β·∂p/∂n, integrated with each hat function over `faces`. p is the free field of (n, 3) sources in mm."""
     places, weights = THREE_POINTS
-    points = np.concatenate(np.broadcast_arrays(places @ boundary.corners, boundary.normals[:, None]), axis=2)
+    points = np.concatenate(
+        np.broadcast_arrays(places @ boundary.corners[faces], boundary.normals[faces, None]), axis=2
+    )
     packed = columns(np.column_stack([sources, strengths.real, strengths.imag]))
-    values = _sum(points.reshape(-1, 6).astype(F), packed, F(k), F(coupling_at(k))).reshape(-1, len(places))
+    values = _sum(points.reshape(-1, 6).astype(F), packed, F(k), F(coupling)).reshape(-1, len(places))
     out = np.zeros(boundary.count, complex)
-    np.add.at(out, boundary.faces, (values * weights * boundary.areas[:, None]) @ places)
+    np.add.at(out, boundary.faces[faces], (values * weights * boundary.areas[faces, None]) @ places)
     return out
 
 

@@ -13,7 +13,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from auricle.acoustics.boundary import Boundary
-from auricle.acoustics.incident import incident_load
 from auricle.acoustics.quadrature import THREE_POINTS
 from auricle.acoustics.solver import Scatterer, converged
 from auricle.acoustics.sweep import probe_points
@@ -43,7 +42,7 @@ def gradients(surface: Surface, patch: Ints, frequency: float, points: Floats) -
     own = converged(partial(body.pressure, body.patch_load(patch), TOLERANCE)).values
 
     def gradient(sources: Floats, strengths: Complexes) -> Complexes:
-        load = incident_load(body.boundary, 1000 * sources, strengths, body.k)
+        load = body.source_load(sources, strengths)
         field = converged(partial(body.pressure, load, TOLERANCE)).values
         return _relative_gradient(body.boundary, patch, body.k, own, field).conj().astype(np.complex64)
 

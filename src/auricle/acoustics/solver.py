@@ -9,6 +9,7 @@ from scipy.sparse.linalg import LinearOperator, gmres
 
 from auricle.acoustics.boundary import Boundary
 from auricle.acoustics.equation import BurtonMiller, coupling_at
+from auricle.acoustics.incident import incident_load
 from auricle.acoustics.preconditioner import Preconditioner
 from auricle.acoustics.radiation import radiated
 from auricle.core import AuricleError, Complexes, Floats, InputError, Ints, Surface
@@ -59,6 +60,11 @@ class Scatterer:
 
     def patch_load(self, patch: Ints) -> Complexes:
         return self._equation.load(np.asarray(patch, np.int64), self.k)
+
+    def source_load(self, points: Floats, strengths: Complexes) -> Complexes:
+        """For point sources, at `points` in metres."""
+        faces = np.arange(len(self.boundary.faces))
+        return incident_load(self.boundary, faces, 1000 * points, strengths, self.k, coupling_at(self.k))
 
     def pressure(self, load: Complexes, tolerance: float, thorough: bool) -> Solution:
         """Its `values` are at the vertices, with time as exp(−iωt)."""
