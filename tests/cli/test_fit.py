@@ -1,7 +1,7 @@
 """The commands that match surfaces: fit, project, match and demo."""
 
 import shutil
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +76,8 @@ def test_match_does_not_overwrite_an_input(run, scans, contents, tmp_path, out):
 def test_demo_runs_the_whole_paper_and_states_its_size(run, tmp_path, monkeypatch, solved):
     """Smaller still, and with a stand-in for most solves, to be quick."""
     monkeypatch.setattr(loudness, "FREQUENCIES", 2)
+    monkeypatch.setattr(loudness, "ANGLES", loudness.ANGLES[2::6])
+    monkeypatch.setattr(demo, "draw_head", cache(demo.draw_head))
     monkeypatch.setattr(demo, "MAX_FREQUENCY", 1000)
     monkeypatch.setattr(demo, "REFINEMENT", 0.3)
     monkeypatch.setattr(demo, "study", partial(demo.study, sd=[-1]))

@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from open_canals import with_open_canal
 from PIL import Image
 from references import sphere
 from solids import assert_solid, named_place
@@ -11,9 +12,11 @@ from surface_checks import closest, random_pose
 from auricle import read_surface, synth_head, write_surface
 from auricle.cli.main import main
 from auricle.core import AuricleError, InputError, Transform
+from auricle.mesh.mending import Mended, mended
 from auricle.mesh.splitting import edge_lengths
 from auricle.report.microphones import MARK, write_microphone_picture
 from auricle.workflows.head import PINNA_EDGE, prepare_head
+from auricle.workflows.microphones import given_microphones
 
 BALL = sphere(87.5, 2562)
 POLE = (0, 87.5, 0)
@@ -86,6 +89,49 @@ def test_refinement_halves_the_edges_and_keeps_the_patch():
         assert ear.surface.face_areas[ear.patch].sum() == pytest.approx(np.pi, rel=0.1)
 
 
+def test_no_refinement_makes_edges_too_long_for_the_frequency():
+    (ear,) = prepare_head(BALL, left=POLE, max_frequency=8000, refinement=0.3).ears
+    assert mean_edge(ear.surface, True) < 1.15 * 343 / 8 / 4
+
+
+@pytest.fixture(scope="module")
+def bored(head):
+    return mended(with_open_canal(head.surface, head.left)).surface
+
+
+def test_an_open_canal_is_blocked_at_its_entrance(head, bored):
+    pose = random_pose(2)
+    prepared = prepare_head(pose.apply(bored), remesh=None, max_frequency=1000)
+    back, (left, _), (remark,) = prepared.transform @ pose, prepared.ears, prepared.remarks
+    assert "blocked the open left canal" in remark
+    assert np.linalg.norm(back.apply(head.left) - left.microphone) < 2
+    assert_solid(left.surface)
+    near = left.surface.vertices[np.linalg.norm(left.surface.vertices - left.microphone, axis=1) < 30]
+    assert closest(back.inverse().apply(near), head.surface)[0].max() < 2
+
+
+@pytest.mark.parametrize(("depth", "words"), [(0, "blocked the open left canal"), (21, "left open, since --left")])
+def test_a_given_point_says_whether_the_canal_is_wanted(head, bored, depth, words):
+    point = head.left + depth * np.array([-0.1, -1, 0.17])
+    placed = given_microphones(Mended(bored, (), ()), {"left": point}, as_it_is=False)
+    assert words in placed.remarks[-1]
+    assert (placed.surface is bored) == bool(depth)
+    assert np.linalg.norm(placed.points["left"] - point) < 2
+
+
+@pytest.mark.parametrize(
+    ("turn", "ear", "words"),
+    [
+        (np.eye(3)[[1, 2, 0]], "left", "this head is 1[12]\\d° and \\d mm from"),
+        (np.eye(3), "right", "at the other ear"),
+    ],
+)
+def test_given_points_are_refused_where_they_would_misname_every_direction(head, turn, ear, words):
+    pose = Transform.of(turn)
+    with pytest.raises(InputError, match=words):
+        given_microphones(Mended(pose.apply(head.surface), (), ()), {ear: pose.apply(head.left)}, as_it_is=True)
+
+
 def test_uniform_remeshing(head):
     pytest.importorskip("pyacvd")
     prepared = prepare_head(head.surface, left=head.left, remesh="uniform", max_frequency=12_000)
@@ -151,7 +197,9 @@ def test_the_synth_command_writes_a_solid_with_a_torso(tmp_path, capsys):
 def test_real_heads_are_solved_as_given(data):
     for name, source in json.loads((data / "heads/microphones.json").read_text()).items():
         point = {source["ear"]: source["point_mm"]}
-        (ear,) = prepare_head(data / "heads" / name, **point, remesh=None, max_frequency=3000).ears
+        prepared = prepare_head(data / "heads" / name, **point, remesh=None, max_frequency=3000)
+        (ear,) = prepared.ears
+        assert not any("canal" in remark for remark in prepared.remarks)
         assert ear.patch.tolist() == [source["face"]]
         np.testing.assert_array_equal(ear.surface.faces, read_surface(data / "heads" / name).faces)
 
@@ -165,3 +213,4 @@ def test_a_real_canal_is_found_in_any_pose(data, name, pinnae):
     assert np.linalg.norm(back.apply(truth) - prepared.ears[0].microphone) < 2
     assert degrees_turned(back) < 5
     assert any("no right pinna" in remark for remark in prepared.remarks) == (pinnae == 1)
+    assert len(prepared.ears) == pinnae and not any("canal" in remark for remark in prepared.remarks)

@@ -13,6 +13,8 @@ from auricle.acoustics.directions import default_directions, to_cartesian
 from auricle.acoustics.interpolation import decibels_apart
 from auricle.batch import memory
 from auricle.io.sofa import read_sofa
+from auricle.workflows import head as heads
+from auricle.workflows.microphones import Microphones
 
 RADIUS = 87.5
 BALL = sphere(RADIUS, 400)
@@ -108,6 +110,19 @@ def test_a_mesh_that_is_too_coarse_is_said_to_be(tmp_path, solves, caplog):
     assert "too coarse for 16000 Hz" in " ".join(read_sofa(tmp_path / "a.sofa").record)
 
 
+@pytest.mark.parametrize("ear", ["left", "right"])
+def test_an_ear_with_no_pinna_is_the_mirror_image_of_the_other(monkeypatch, solved, ear):
+    found = Microphones(BALL, auricle.Transform(), {ear: np.array(LEFT if ear == "left" else RIGHT)}, ())
+    monkeypatch.setattr(heads, "found_microphones", lambda head: found)
+    directions = [(-70, 10, 1.5), (30, 40, 1.2)]
+    hrtf, points = simulate(left=None, frequencies=[500], directions=directions), to_cartesian(directions)
+    np.testing.assert_array_equal(hrtf.directions, directions)
+    assert hrtf.ears == ("left", "right") and hrtf.receivers[0, 1] == -hrtf.receivers[1, 1] > 0
+    nearer = np.linalg.norm(points, axis=1) - np.linalg.norm(points - hrtf.receivers[:, None], axis=2)
+    np.testing.assert_allclose(np.abs(hrtf.values[..., 0]), np.exp(5 * nearer))
+    assert hrtf.record[0].endswith(f"mirror image of the {ear}.")
+
+
 def cut_short(out, solves, after, **options):
     def interrupt(frequency, thorough):
         if len(solves.log) == after:
@@ -161,6 +176,7 @@ def test_a_frequency_that_never_converges_is_named_and_never_written(tmp_path, s
     [
         ({"directions": [(0, 0, 1), (10, 20, 0.01)]}, r"direction 2 \(azimuth 10, elevation 20, at 0.01 m\) is inside"),
         ({"directions": [(0, 0, 0.088)]}, "direction 1 .* of its skin"),
+        ({"directions": [(0, 0, 150)]}, "must be in metres"),
         ({"frequencies": []}, "empty"),
         ({"frequencies": [500, np.nan]}, "not nan"),
         ({"workers": 0}, "at least 1"),

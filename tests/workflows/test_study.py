@@ -14,6 +14,7 @@ from surface_checks import closest, random_pose
 
 import auricle
 from auricle import AuricleError, InputError, Scan, Transform
+from auricle.acoustics import solver, sweep
 from auricle.acoustics.directions import to_cartesian
 from auricle.align.distribution import Placement
 from auricle.anatomy.pinnae import pinna_points
@@ -36,7 +37,12 @@ def posed_head(made_up_head, tmp_path_factory):
 def studied(clean_fit, clean_folder, posed_head, tmp_path_factory):
     out = tmp_path_factory.mktemp("study")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(loudness, "FREQUENCIES", 5)
+        patch.setattr(loudness, "FREQUENCIES", 4)
+        patch.setattr(loudness, "ANGLES", np.array([-135.0, -45, 45, 135]))
+        # A band this low is smooth, and passes the sweep's checks with fewer solves.
+        patch.setattr(sweep, "FEWEST_FIRST", 5)
+        patch.setattr(sweep, "CHECKS", 2)
+        patch.setattr(sweep, "GUIDED_CHECKS", 1)
         yield auricle.study(clean_folder, out, head=posed_head, paint=(1234, 45), **SMALL), out
 
 
@@ -109,6 +115,20 @@ def test_a_rerun_solves_nothing_and_leaves_the_same_files(studied, clean_folder,
     assert {path: path.stat().st_mtime_ns for path in (out / ".auricle" / "study").iterdir()} == work
     assert rows(out / "spectral_difference.csv") == rows(studied[1] / "spectral_difference.csv")
     assert {"figure3.png", "figure4.png", "sensitivity.png", "report.html"} <= {path.name for path in out.iterdir()}
+
+
+def test_sensitivities_that_fail_do_not_withhold_the_table(
+    studied, clean_folder, posed_head, tmp_path, monkeypatch, caplog
+):
+    for limit in ("MOST_ITERATIONS", "THOROUGH_ITERATIONS"):
+        monkeypatch.setattr(solver, limit, 1)
+    out = shutil.copytree(studied[1], tmp_path / "again")
+    study = auricle.study(clean_folder, out, head=posed_head, paint=(1300, 45), workers=1, **SMALL)
+    assert "1300 Hz: it did not converge" in caplog.text
+    assert study.table == studied[0].table and study.ranking == {}
+    assert rows(out / "spectral_difference.csv") == rows(studied[1] / "spectral_difference.csv")
+    assert not list(out.glob("sensitivity.*"))
+    assert "The sensitivities could not be solved" in (out / "report.html").read_text("utf-8")
 
 
 def test_an_interrupted_study_leaves_the_last_one_whole(studied, clean_folder, posed_head, tmp_path):

@@ -116,6 +116,6 @@ def of_study(study: "Study", folder: Path) -> list[str]:
         " " * 10 + "".join(f"{sd:+7g} sd" for sd in weights),
         *(f"  {f'Mode {mode}':8}" + "".join(f"{table[mode, sd]:10.2f}" for sd in weights) for mode in modes),
         f"Noise floor, between two meshes of the mean ear: {study.noise_floor:.2f} dB",
-        f"Modes that change the sound most, by sensitivity: {loudest}",
+        *([f"Modes that change the sound most, by sensitivity: {loudest}"] if loudest else []),
         f"Report: {(folder / 'report.html').absolute()}",
     ]

@@ -65,7 +65,7 @@ class StudyResults:
     """`modes` count from 1, and `shares` has the share of variance of every mode of the model.
 
     `feature_size` is the model's kernel width, `microphone` lies on the mean ear, and `facts` are sentences on
-    the head and the simulation.
+    the head and the simulation. There is no `sensitivity` if its solves failed.
     """
 
     modes: Ints
@@ -74,5 +74,5 @@ class StudyResults:
     microphone: Floats
     shapes: ModeEars
     sounds: ModeSounds
-    sensitivity: Sensitivity
+    sensitivity: Sensitivity | None
     facts: tuple[str, ...]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from auricle.core import Floats
-from auricle.model.study_results import Sensitivity, StudyResults
+from auricle.model.study_results import Sensitivity
 from auricle.report import labels
 from auricle.report.packing import packed, quantised
 from auricle.report.page import Section
@@ -19,12 +19,12 @@ def nearest_stored(sensitivity: Sensitivity, frequency: float, angle: float) -> 
     return int(np.abs(sensitivity.frequencies - frequency).argmin()), int(np.abs(turns).argmin())
 
 
-def ranking_section(results: StudyResults) -> Section:
-    sensitivity, order = results.sensitivity, results.sensitivity.loudest_first
+def ranking_section(sensitivity: Sensitivity, shares: Floats) -> Section:
+    order = sensitivity.loudest_first
     ranked = {
         "modes": (order + 1).tolist(),
         "db": sensitivity.by_mode[order].tolist(),
-        "shares": results.shares[order].tolist(),
+        "shares": shares[order].tolist(),
     }
     return Section("ranking", "The loudest modes", ranked, scripts=("ranking",), data=ranked)
 

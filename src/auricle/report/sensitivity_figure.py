@@ -25,10 +25,11 @@ MOST_BARS = 15
 
 def sensitivity_figure(results: StudyResults, ear: StudyEar, chosen: tuple[int, int]) -> Figure:
     """`chosen` indexes the frequency and the angle to paint."""
+    assert results.sensitivity is not None
     figure = Figure(figsize=(13, 6), layout="constrained")
     halves = figure.add_gridspec(1, 2, width_ratios=(1.15, 1), wspace=0.04)
     _draw_places(figure.add_subfigure(halves[0]), results.sensitivity, ear, chosen)
-    _draw_ranking(figure.add_subfigure(halves[1]), results)
+    _draw_ranking(figure.add_subfigure(halves[1]), results.sensitivity, results.shares)
     return figure
 
 
@@ -59,10 +60,10 @@ def _picture(ear: StudyEar, colours: Floats, back: float) -> Image.Image:
     return image
 
 
-def _draw_ranking(figure: SubFigure, results: StudyResults) -> None:
-    order, count = results.sensitivity.loudest_first[:MOST_BARS], len(results.shares)
+def _draw_ranking(figure: SubFigure, sensitivity: Sensitivity, all_shares: Floats) -> None:
+    order, count = sensitivity.loudest_first[:MOST_BARS], len(all_shares)
     loudness, variance = figure.subplots(1, 2, sharey=True)
-    rows, db, shares = range(len(order)), results.sensitivity.by_mode[order], results.shares[order]
+    rows, db, shares = range(len(order)), sensitivity.by_mode[order], all_shares[order]
     loudness.bar_label(loudness.barh(rows, db, color=ACCENT), fmt="%.2f", padding=3)
     variance.bar_label(variance.barh(rows, 100 * shares, color=NO_VALUE), list(map(labels.percent, shares)), padding=3)
     loudness.set_yticks(rows, [f"Mode {index + 1}" for index in order])

@@ -27,16 +27,19 @@ def write_study_report(folder: Path, painted: tuple[float, float]) -> None:
     The ear is painted at the stored frequency and angle nearest to `painted`, in Hz and degrees.
     """
     results = from_arrays(StudyResults, read_arrays(folder / STUDY_FILE))
-    ear, chosen = StudyEar(results), nearest_stored(results.sensitivity, *painted)
+    ear = StudyEar(results)
     gallery = ear.gallery()
     _save(folder / SHAPES_FILE, shapes_figure(gallery))
     _save(folder / SOUNDS_FILE, sounds_figure(results))
-    _save(folder / SENSITIVITY_FILE, sensitivity_figure(results, ear, chosen))
+    on_sensitivity = []
+    if found := results.sensitivity:
+        chosen = nearest_stored(found, *painted)
+        _save(folder / SENSITIVITY_FILE, sensitivity_figure(results, ear, chosen))
+        on_sensitivity = [ranking_section(found, results.shares), places_section(found, ear, chosen)]
     sections = [
         Section("differences", "Spectral differences", {"results": results}),
         listening_section(results, ear),
-        ranking_section(results),
-        places_section(results.sensitivity, ear, chosen),
+        *on_sensitivity,
         gallery_section(gallery, "The shapes"),
         _spectra_section(folder / SOUNDS_FILE),
     ]

@@ -11,9 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from auricle.acoustics import solver
-from auricle.anatomy.interaural import find_interaural
-from auricle.anatomy.names import SIDE_WORDS
-from auricle.anatomy.pinnae import CELL, REACH, find_pinnae, pinna_points
+from auricle.anatomy.pinnae import CELL, REACH, pinna_points
 from auricle.core import Floats, InputError, Ints, Surface, Transform, read_only
 from auricle.io.meshes import read_surface
 from auricle.io.units import HEAD, MM_PER_UNIT, SizeRange, require_known_unit, settle_unit
@@ -22,11 +20,11 @@ from auricle.mesh.crossings import crossing_faces
 from auricle.mesh.grading import checked_remesh, curve_radii
 from auricle.mesh.mending import Mended, mended
 from auricle.mesh.parts import diagonal
-from auricle.mesh.places import inside, nearest, place
+from auricle.mesh.places import nearest, place
 from auricle.mesh.splitting import edge_lengths, with_disc
 from auricle.mesh.uniform import uniform_remesh
+from auricle.workflows.microphones import Ear, found_microphones, given_microphones
 
-Ear = Literal["left", "right"]
 Remeshing = Literal["graded", "uniform"] | None
 
 # Lengths are in millimetres.
@@ -34,7 +32,6 @@ STATED_HEAD = SizeRange("a head or a whole body", 40, 3000)  # with --unit, an o
 MOST_FACES = 3_000_000  # in a file, or after remeshing
 SPEED_OF_SOUND = 1000 * solver.SPEED_OF_SOUND
 PATCH_RADIUS = 1.0
-NEAR_SKIN, FAR_FROM_SKIN = 2.0, 10.0  # for a given point: worth a remark, and refused
 
 PINNA_EDGE = 1.2
 SHORTEST_EDGE = 0.6  # in tight curves
@@ -84,7 +81,8 @@ def prepare_head(
     """Check and mend a head, place its microphones, and mesh it for frequencies up to `max_frequency` Hz.
 
     `left` and `right` are in the file's coordinates and unit. With either, the file's frame is kept and only the named
-    ears are prepared; with neither, the canals and the interaural frame are found. `refinement=2` halves every edge.
+    ears are prepared; with neither, the interaural frame is found, and the canal of each ear that has a pinna.
+    `refinement=2` halves every edge; one under 1 lengthens only those that the frequency allows.
     Raises `InputError` for a head that cannot be solved; places in messages are in the file's frame, in mm.
     """
     require_known_unit(unit)
@@ -124,20 +122,6 @@ def sound_head(head: str | Path | Surface, unit: str | None) -> tuple[Mended, Tr
     return replace(sound, remarks=(*remarks, *sound.remarks)), scaling
 
 
-def _found_microphones(surface: Surface) -> tuple[Transform, dict[Ear, Floats], list[str]]:
-    pinnae = find_pinnae(surface)
-    try:
-        found = find_interaural(surface, pinnae)
-    except InputError as error:
-        raise InputError(f"{error}; give the microphones with --left X,Y,Z and --right X,Y,Z") from None
-    remarks = [
-        f"no {word} pinna was found: that microphone mirrors the other, and its HRTF is not an ear's"
-        for side, word in SIDE_WORDS.items()
-        if side not in pinnae
-    ]
-    return found.frame, {"left": found.left, "right": found.right}, [*remarks, *found.remarks]
-
-
 def _prepared(
     given_head: str | Path | Surface,
     unit: str | None,
@@ -148,32 +132,30 @@ def _prepared(
 ) -> PreparedHead:
     head, scaling = sound_head(given_head, unit)
     if given:
-        frame, points = Transform(), {ear: scaling.apply(point) for ear, point in given.items()}
-        on_microphones = list(_on_given_points(head.surface, points))
+        placed = given_microphones(head, {ear: scaling.apply(point) for ear, point in given.items()}, remesh is None)
     else:
-        frame, points, on_microphones = _found_microphones(head.surface)
-    require_no_cut_at_ear(head, points)
+        placed = found_microphones(head)
 
-    surface, remarks = head.surface, [*head.remarks, *on_microphones]
+    surface, remarks = placed.surface, [*head.remarks, *placed.remarks]
     if remesh == "uniform":
         for_sound = SPEED_OF_SOUND / frequency / UNIFORM_PER_WAVELENGTH
         surface = uniform_remesh(surface, _edge(surface, for_sound, refinement))
     ears = []
-    for ear, point in points.items():
-        _, patch, (foot,) = nearest(point[None], head.surface)
+    for ear, point in placed.points.items():
+        _, patch, (foot,) = nearest(point[None], placed.surface)
         if remesh is None:
             mesh = EarMesh(ear, surface, patch, surface.face_centres[patch[0]])
             remarks += _on_coarseness(surface, mesh.microphone, ear, frequency)
         elif remesh == "uniform":
-            remarks += _on_blunted_pinna(head.surface, surface, foot, ear)
+            remarks += _on_blunted_pinna(placed.surface, surface, foot, ear)
             mesh = with_patch(ear, surface, foot)
         else:
             try:
                 mesh = with_patch(ear, graded(surface, foot, frequency, refinement), foot)
             except InputError as error:
                 raise InputError(f"{error}; smooth it there, or use --no-remesh") from None
-        ears.append(mesh.moved(frame))
-    return PreparedHead(tuple(ears), frame @ scaling, tuple(dict.fromkeys(remarks)))
+        ears.append(mesh.moved(placed.frame))
+    return PreparedHead(tuple(ears), placed.frame @ scaling, tuple(dict.fromkeys(remarks)))
 
 
 def with_patch(ear: Ear, surface: Surface, point: Floats) -> EarMesh:
@@ -195,29 +177,8 @@ def _to_millimetres(stored: Surface, unit: str | None) -> tuple[Transform, list[
     return Transform.of(MM_PER_UNIT[unit]), list(remarks)
 
 
-def _on_given_points(surface: Surface, points: dict[Ear, Floats]) -> Iterator[str]:
-    for ear, point in points.items():
-        (gap,), _, (foot,) = nearest(point[None], surface)
-        off = f"--{ear} is {gap:.1f} mm from the surface, which is nearest at {place(foot)}"
-        if gap > FAR_FROM_SKIN:
-            raise InputError(f"{off}; give the point in the file's own coordinates and unit")
-        if gap > NEAR_SKIN:
-            yield off
-        if point[1] * (1 if ear == "left" else -1) < -NEAR_SKIN:
-            yield f"--{ear} is on the other side of the file's frame, whose y is taken to point left"
-    if not inside(np.zeros((1, 3)), surface)[0]:
-        yield "the file's origin is taken as the head's centre, but lies outside the head"
-
-
-def require_no_cut_at_ear(sound: Mended, points: dict[Ear, Floats]) -> None:
-    for rim in sound.wide_rims:
-        for ear, point in points.items():
-            if np.linalg.norm(np.vstack([rim, rim.mean(axis=0)]) - point, axis=1).min() < REACH / 2:
-                raise InputError(f"it has a wide hole at {place(rim.mean(axis=0))}, too near the {ear} ear to close")
-
-
 def _edge(surface: Surface, for_sound: float, refinement: float) -> float:
-    edge = min(for_sound, LONGEST_EDGE) / refinement
+    edge = min(for_sound / max(refinement, 1), LONGEST_EDGE / refinement)
     if surface.area > MOST_FACES * np.sqrt(3) / 4 * edge**2:
         raise InputError(f"edges of {edge:.2g} mm would give it over {MOST_FACES:,} faces; lower the highest frequency")
     return edge

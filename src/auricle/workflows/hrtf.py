@@ -1,7 +1,7 @@
 """From the mesh of a head to its HRTF."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -9,10 +9,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auricle.acoustics.directions import as_directions, default_directions, to_cartesian
+from auricle.acoustics.directions import (
+    as_directions,
+    default_directions,
+    in_right_units,
+    to_cartesian,
+    with_mirror_images,
+)
 from auricle.acoustics.hrtf import Hrtf, both_ears
 from auricle.batch.runner import Batch, Progress
-from auricle.core import Floats, InputError, Surface
+from auricle.core import Floats, InputError, Ints, Surface
 from auricle.io.directions import read_directions
 from auricle.io.sofa import write_sofa
 from auricle.mesh.places import inside, nearest
@@ -63,8 +69,11 @@ def simulate_hrtf(
     ears = prepared.ears
     for remark in prepared.remarks:
         log.warning("%s", remark)
+    mirroring = len(ears) == 1 and left is None and right is None
+    around, opposite = with_mirror_images(wanted)
+    solved = around if mirroring else wanted
     for ear in ears:
-        require_clear(wanted, ear.surface)
+        require_clear(solved, ear.surface)
 
     with Batch(workers, files.work if files else None, progress, scheduler) as batch:
         expected = plan(ears, band, batch)
@@ -74,10 +83,13 @@ def simulate_hrtf(
         if announce:
             announce(expected)
         named = {f"{ear.ear} ear": ear for ear in ears}
-        found = list((swept_hrtfs if band.swept else solved_hrtfs)(named, band, wanted, batch).values())
+        found = list((swept_hrtfs if band.swept else solved_hrtfs)(named, band, solved, batch).values())
     record = [METHOD, *(line for each in found for line in each.record)]
     record += [f"Remeshing: {remesh or 'none'}.", *(f"Mesh: {remark}" for remark in prepared.remarks)]
-    result = both_ears(found[0], found[1], record) if found[1:] else replace(found[0], record=tuple(record))
+    if mirroring:
+        result = with_mirrored_ear(found[0], opposite, record)
+    else:
+        result = both_ears(found[0], found[1], record) if found[1:] else replace(found[0], record=tuple(record))
     if files:
         with keeping_earlier(files.sofa):
             write_sofa(files.sofa, result, band.sampling_rate)
@@ -88,10 +100,18 @@ def simulate_hrtf(
 hrtf = simulate_hrtf
 
 
+def with_mirrored_ear(one: Hrtf, opposite: Ints, record: Sequence[str]) -> Hrtf:
+    """Renderers need two ears. `one` was solved at the directions that `with_mirror_images` gave with `opposite`."""
+    own = one.subset(np.arange(len(opposite)))
+    image = replace(one.subset(opposite).mirrored(), directions=own.directions)
+    left, right = (own, image) if own.ears == ("left",) else (image, own)
+    return both_ears(left, right, (f"The {image.ears[0]} ear is the mirror image of the {own.ears[0]}.", *record))
+
+
 def read_wanted(given: str | Path | ArrayLike | None) -> Floats:
     if given is None:
         return default_directions()
-    return read_directions(given) if isinstance(given, str | Path) else as_directions(given)
+    return read_directions(given) if isinstance(given, str | Path) else in_right_units(as_directions(given))
 
 
 def require_clear(directions: Floats, surface: Surface) -> None:

@@ -8,7 +8,7 @@ from auricle.acoustics.directions import median_directions, to_cartesian
 from auricle.acoustics.sensitivity import gradients
 from auricle.acoustics.spectral import BAND
 from auricle.batch.runner import Batch, results_of
-from auricle.core import Complexes, Floats, Surface
+from auricle.core import AuricleError, Complexes, Floats, Surface
 from auricle.lddmm.space import Morph
 from auricle.mesh.measures import vertex_areas, vertex_normals
 from auricle.mesh.places import nearest
@@ -22,6 +22,10 @@ FREQUENCIES = 12
 FINER = 1.25  # slopes along the skin need a finer mesh than pressures do
 STEP = 0.1  # standard deviations
 DB = 20 / np.log(10)
+
+
+class Unsolved(AuricleError):
+    """Some frequency's solves failed."""
 
 
 def sampled_frequencies(top: float) -> Floats:
@@ -45,7 +49,10 @@ def sensitivity(
     points = to_cartesian(median_directions(angles))
     calls = [(mesh.surface, mesh.patch, frequency, points) for frequency in frequencies[::-1].tolist()]
     outcomes = batch.map("Sensitivity", gradients, calls)[::-1]
-    slopes = np.array([each.of_dtf for each in results_of(outcomes, [f"{each:g} Hz" for each in frequencies])])
+    try:
+        slopes = np.array([each.of_dtf for each in results_of(outcomes, [f"{each:g} Hz" for each in frequencies])])
+    except AuricleError as error:
+        raise Unsolved(str(error)) from None
 
     ranking = slopes[np.ix_(np.isin(frequencies, sampled), np.isin(angles, ANGLES))]
     modes = range(1, model.mode_count + 1)

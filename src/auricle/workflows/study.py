@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from auricle.acoustics.directions import default_directions, with_mirror_images
-from auricle.acoustics.hrtf import Hrtf, both_ears
+from auricle.acoustics.hrtf import Hrtf
 from auricle.acoustics.spectral import spectral_difference
 from auricle.anatomy.wearing import moved_away_from
 from auricle.batch.runner import Batch, Progress, results_of
@@ -17,13 +17,12 @@ from auricle.model.shape_model import ShapeModel
 from auricle.model.study_results import ModeEars, ModeSounds, StudyResults
 from auricle.workflows import loudness
 from auricle.workflows.band import PAPER_FREQUENCY
+from auricle.workflows.hrtf import with_mirrored_ear
 from auricle.workflows.shapes import Model, opened
 from auricle.workflows.solving import METHOD, Plan, plan, swept_hrtfs
 from auricle.workflows.study_design import MEAN, MEAN_AGAIN, WEIGHTS, Design, shape_name
 from auricle.workflows.study_files import Study, StudyFiles
 from auricle.workflows.wearer import Head, Wearer, ear_space, find_hosts, meshed, put_on
-
-MIRRORED = "The right ear is the mirror image of the left."
 
 log = logging.getLogger(__name__)
 
@@ -70,9 +69,14 @@ def study(
             files.write_picture(meshes[MEAN])
         if announce:
             announce(expected)
-        hrtfs = swept_hrtfs(meshes, band, default_directions(), batch, alike=True)
+        directions, opposite = with_mirror_images(default_directions())
+        hrtfs = swept_hrtfs(meshes, band, directions, batch, alike=True)
         shapes = _shapes(model, wearer, design)
-        slopes = loudness.sensitivity(model, wearer, finer, shapes.mean, band.mesh_frequency, design.paint, batch)
+        try:
+            slopes = loudness.sensitivity(model, wearer, finer, shapes.mean, band.mesh_frequency, design.paint, batch)
+        except loudness.Unsolved as error:  # the table does not rest on them
+            slopes = None
+            log.warning("the sensitivities are left out, and the same command tries them again\n%s", error)
 
     skin, template = wearer.worn.surface.vertices, wearer.seat.apply(space.template)
     moved = max(moved_away_from(template, skin, wearer.flowed(each.deformation, skin)) for each in morphs.values())
@@ -84,12 +88,14 @@ def study(
         f"The meshes have {min(triangles):,} to {max(triangles):,} triangles"
         + (f", with {1 / refinement:.2g} times the usual edges on the pinna." if refinement != 1 else "."),
         METHOD,
+        *([] if slopes else ["The sensitivities could not be solved, and are left out."]),
     )
     sounds, width = _sounds(hrtfs, design), space.options.width
     results = StudyResults(
         np.array(design.modes), model.pca.shares, width, meshes[MEAN].microphone, shapes, sounds, slopes, facts
     )
-    done = Study(results, {name: _with_mirrored_ear(hrtf, host.facts) for name, hrtf in hrtfs.items()})
+    both = {name: with_mirrored_ear(one, opposite, (*host.facts, METHOD, *one.record)) for name, one in hrtfs.items()}
+    done = Study(results, both)
     if files:
         files.write(done, meshes, design)
     return done
@@ -123,9 +129,3 @@ def _sounds(hrtfs: dict[str, Hrtf], design: Design) -> ModeSounds:
         np.array([[apart[name].db for name in row] for row in names]),
         apart[MEAN_AGAIN].db,
     )
-
-
-def _with_mirrored_ear(left: Hrtf, on_head: Sequence[str]) -> Hrtf:
-    """Renderers need two ears. The grid of directions is its own mirror image."""
-    right = left.subset(with_mirror_images(left.directions)[1]).mirrored()
-    return both_ears(left, right, (MIRRORED, *on_head, METHOD, *left.record))

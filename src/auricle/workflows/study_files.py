@@ -61,7 +61,8 @@ class Study:
     @property
     def ranking(self) -> dict[int, float]:
         """All modes, the loudest first, with the difference in dB that one standard deviation is predicted to make."""
-        found = self.results.sensitivity
+        if (found := self.results.sensitivity) is None:
+            return {}
         return {index + 1: float(found.by_mode[index]) for index in found.loudest_first.tolist()}
 
 
@@ -117,4 +118,5 @@ class StudyFiles:
             ),
         }
         for name, (columns, rows) in tables.items():
-            write_table(folder / name, columns, rows)
+            if rows:
+                write_table(folder / name, columns, rows)

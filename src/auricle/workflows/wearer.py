@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from auricle.align.distribution import Placement
-from auricle.anatomy.crops import Crop, find_crops
-from auricle.anatomy.interaural import find_interaural
+from auricle.anatomy.crops import Crop
 from auricle.anatomy.names import SIDE_WORDS, Side
 from auricle.anatomy.seating import seat, upward
 from auricle.anatomy.wearing import Worn, wear
@@ -18,7 +17,8 @@ from auricle.lddmm.space import MomentumSpace, Morph
 from auricle.mesh.places import place
 from auricle.model.shape_model import ShapeModel
 from auricle.synth.heads import MadeUpHead, draw_head
-from auricle.workflows.head import EarMesh, graded, naming, require_no_cut_at_ear, sound_head, with_patch
+from auricle.workflows.head import EarMesh, graded, naming, sound_head, with_patch
+from auricle.workflows.microphones import found_canals, seen_crops
 from auricle.workflows.scan_fit import fit_scan
 from auricle.workflows.sources import Source
 
@@ -75,11 +75,9 @@ def find_hosts(head: Head, unit: str | None, sides: Iterable[Side]) -> list[Host
     made_up, given = (True, head.surface) if isinstance(head, MadeUpHead) else (False, head)
     with naming(given):
         sound, _ = sound_head(given, "mm" if made_up else unit)
-        crops = {side: crop for side, crop in find_crops(sound.surface).items() if crop.seen}
-        if not crops:
+        if not (crops := seen_crops(sound.surface)):
             raise InputError("no pinna was found on it, and one is needed to put another in its place")
-        found = find_interaural(sound.surface, {side: crop.pose for side, crop in crops.items()})
-        require_no_cut_at_ear(sound, {"left": found.left, "right": found.right})
+        surface, found = found_canals(sound, crops)
 
     hosts, warned = [], set()
     for side in sides:
@@ -95,7 +93,7 @@ def find_hosts(head: Head, unit: str | None, sides: Iterable[Side]) -> list[Host
         warned.update(remarks)
         facts = f"The head is {'made up' if made_up else 'the one given'}.", *(f"Head: {each}" for each in remarks)
         microphone = as_left.apply(found.left if used == "L" else found.right)
-        hosts.append(Host(as_left.apply(sound.surface), microphone, replace(crop, pose=as_left @ crop.pose), facts))
+        hosts.append(Host(as_left.apply(surface), microphone, replace(crop, pose=as_left @ crop.pose), facts))
     return hosts
 
 
@@ -123,5 +121,4 @@ def meshed(wearer: Wearer, flow: SpatialMap, frequency: float, refinement: float
     head = head.with_vertices(wearer.flowed(flow, head.vertices))
     if variant:
         head = head.shuffled(np.random.default_rng(variant))
-    # A coarser pinna must not leave the rest of the head too coarse for the waves.
-    return with_patch("left", graded(head, microphone, frequency / min(refinement, 1), refinement), microphone)
+    return with_patch("left", graded(head, microphone, frequency, refinement), microphone)
