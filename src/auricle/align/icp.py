@@ -11,6 +11,7 @@ from auricle.align.icp_steps import PlaneSteps, PointSteps, Stepper
 from auricle.core import Floats, InputError, Surface, Transform
 from auricle.kernels.boxes import curve_order
 from auricle.kernels.compiled import serial
+from auricle.mesh.topology import used_vertices
 
 FEWEST_PAIRS = 500  # in the coarsest sample
 THINNING = 6  # from one sample to the next
@@ -50,7 +51,7 @@ def icp(
     if max_iterations < 1:
         raise InputError(f"max_iterations must be at least 1, not {max_iterations}")
     pose = _rigid(start or Transform())
-    points = _cloud(source.vertices[np.unique(source.faces)] if isinstance(source, Surface) else source, "source")
+    points = _cloud(source.vertices[used_vertices(source.faces)] if isinstance(source, Surface) else source, "source")
     points = np.take(points, curve_order(points), axis=0)
     fixed = SurfaceTarget(target) if isinstance(target, Surface) else CloudTarget(_cloud(target, "target"))
     samples = _samples(points, overlap)

@@ -11,7 +11,7 @@ from auricle.anatomy.polyline import Polyline
 from auricle.core import Floats, InputError, Landmarks, Surface
 from auricle.mesh.measures import vertex_areas, vertex_normals
 from auricle.mesh.parts import diagonal
-from auricle.mesh.topology import boundary_edges, half_edges
+from auricle.mesh.topology import boundary_edges, half_edges, used_vertices
 
 WIDTH = 0.02  # of the diagonal, by default
 SAMPLES_PER_WIDTH = 20
@@ -21,7 +21,7 @@ STRAIGHT = 1e-3  # a radius of curvature of a thousand diagonals
 
 def height_extremes(shape: Surface | ArrayLike, direction: ArrayLike) -> Landmarks:
     """The vertices of a surface or of an (n, d) outline that are "highest" and "lowest" along `direction`."""
-    points = shape.vertices[np.unique(shape.faces)] if isinstance(shape, Surface) else Polyline.of(shape).points
+    points = shape.vertices[used_vertices(shape.faces)] if isinstance(shape, Surface) else Polyline.of(shape).points
     direction = np.asarray(direction, dtype=float)
     if direction.shape != points.shape[1:] or not np.isfinite(direction).all() or not direction.any():
         raise InputError(f"the direction must be {points.shape[1]} finite numbers, not all zero")
@@ -86,7 +86,8 @@ def _surface_peaks(surface: Surface, width: float, sign: int) -> tuple[Floats, F
     inner[boundary_edges(surface.faces)] = False
     bending = -sign * (laplacian @ surface.vertices * vertex_normals(surface)).sum(axis=1) / 2
     # Heat spreads along the skin, so the two sides of a thin wall stay apart. Rims have no curvature to spread.
-    heat = splu((diags_array(areas) - width**2 / 2 * laplacian).tocsc())
+    matrix = (diags_array(areas) - width**2 / 2 * laplacian).tocsc()
+    heat = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})  # it is definite
     curvatures = heat.solve(bending * inner) / np.maximum(heat.solve(areas * inner), np.finfo(float).tiny)
     tail, head = half_edges(surface.faces).T
     inner[tail[curvatures[tail] < curvatures[head]]] = False

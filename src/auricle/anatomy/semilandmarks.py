@@ -5,10 +5,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auricle.anatomy.geodesics import geodesic
+from auricle.anatomy.geodesics import Geodesics
 from auricle.anatomy.polyline import Polyline
 from auricle.core import Floats, InputError, Landmarks, Surface
-from auricle.mesh.places import nearest
 
 
 def points_along(shape: Surface | ArrayLike, anchors: Landmarks, between: int, *, closed: bool = False) -> Landmarks:
@@ -22,7 +21,8 @@ def points_along(shape: Surface | ArrayLike, anchors: Landmarks, between: int, *
         raise InputError("there must be at least two anchors")
     rows = [*range(len(anchors.names)), *([0] if closed else [])]
     if isinstance(shape, Surface):
-        runs = [_between(shape, anchors, first, second, between) for first, second in pairwise(rows)]
+        paths = Geodesics(shape)
+        runs = [_between(paths, anchors, first, second, between) for first, second in pairwise(rows)]
     else:
         line = Polyline.of(shape, closed)
         runs = [line.at(np.linspace(*ends, between + 2)[1:-1]) for ends in pairwise(_places(line, anchors))]
@@ -44,11 +44,12 @@ def points_over(surface: Surface, corners: Landmarks, between: int) -> Landmarks
     _require_anchors(corners, between, 3)
     if len(corners.names) != 3:
         raise InputError(f"a patch has three corners, not {len(corners.names)}")
-    left, right = (np.vstack([_between(surface, corners, 0, end, between), corners.points[end]]) for end in (1, 2))
+    paths = Geodesics(surface)
+    left, right = (np.vstack([_between(paths, corners, 0, end, between), corners.points[end]]) for end in (1, 2))
     points, names = [corners.points[0]], [corners.names[0]]
     for row, (start, end) in enumerate(zip(left, right, strict=True), 1):
         ends = corners.names[1:] if row > between else (f"{row}.0", f"{row}.{row}")
-        points += [start, *_between(surface, Landmarks(np.array([start, end]), ends), 0, 1, row - 1), end]
+        points += [start, *_between(paths, Landmarks(np.array([start, end]), ends), 0, 1, row - 1), end]
         names += [ends[0], *(f"{row}.{place}" for place in range(1, row)), ends[1]]
     return Landmarks(np.array(points), tuple(names))
 
@@ -62,14 +63,13 @@ def _require_anchors(anchors: Landmarks, between: int, dimension: int) -> None:
         raise InputError(f"landmark {anchors.names[anchors.missing.argmax()]} is missing, so it cannot be an anchor")
 
 
-def _between(surface: Surface, anchors: Landmarks, first: int, second: int, count: int) -> Floats:
+def _between(paths: Geodesics, anchors: Landmarks, first: int, second: int, count: int) -> Floats:
     if not count:
         return np.empty((0, 3))
     try:
-        path = geodesic(surface, anchors.points[first], anchors.points[second])
+        return paths.points_between(anchors.points[first], anchors.points[second], count)
     except InputError as error:
         raise InputError(f"landmarks {anchors.names[first]} and {anchors.names[second]}: {error}") from None
-    return nearest(path.evenly(count + 2)[1:-1], surface)[2]
 
 
 def _places(line: Polyline, anchors: Landmarks) -> Floats:

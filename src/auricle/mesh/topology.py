@@ -13,6 +13,11 @@ def half_edges(faces: Ints) -> Ints:
     return np.asarray(faces, dtype=np.int64)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
 
 
+def used_vertices(faces: Ints) -> Ints:
+    """In order. `np.unique` takes far longer on a large mesh."""
+    return np.flatnonzero(np.bincount(faces.ravel()))
+
+
 def boundary_edges(faces: Ints) -> Ints:
     """(k, 2) vertex pairs: the edges that belong to one face only, directed as in that face."""
     edges = half_edges(faces)

@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 
 from auricle.core import Floats, Ints
 from auricle.kernels.compiled import serial
+from auricle.mesh.topology import used_vertices
 
 SAMPLES = 2  # along each side of a pixel, to smooth edges
 # In image axes: x right, y down, z towards the eye. The light is above and to the left.
@@ -57,7 +58,7 @@ class Sight:
 
     @property
     def visible_vertices(self) -> Ints:
-        return np.flatnonzero(np.bincount(self.faces[self.shows].ravel()))
+        return used_vertices(self.faces[self.shows])
 
     def painted(self, colours: Floats) -> Image.Image:
         """Smoothly shaded on white, given (n, 3) colours of the vertices."""
