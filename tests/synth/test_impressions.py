@@ -137,11 +137,9 @@ def test_the_typical_concha_fits_real_left_ones_better_than_its_mirror_image_doe
     centre = points.mean(axis=0)
     turns = Rotation.from_rotvec(np.outer(np.arange(0, 360, 45), [0, 1, 0]), degrees=True).as_matrix()
     for _, concha in real_conchae:
-        left, right = (
-            min(gaps((points - centre) * hand @ turn + centre, concha).mean() for turn in turns)
-            for hand in ([1, 1, 1], [-1, 1, 1])
-        )
-        assert left < min(1, right)
+        left, right = (((points - centre) * hand @ turns + centre) for hand in ([1, 1, 1], [-1, 1, 1]))
+        limit = min(1, *(gaps(start, concha).mean() for start in right))
+        assert any(gaps(start, concha).mean() < limit for start in left)
 
 
 def test_conchae_of_one_family_differ_about_as_much_as_real_ones(real_conchae):
