@@ -1,5 +1,6 @@
 import ast
 import inspect
+import pickle
 import pkgutil
 import subprocess
 import sys
@@ -19,8 +20,17 @@ def test_type_checkers_see_the_names_that_python_does():
     homes = {alias.name: node.module for node in imports if node.module.startswith("auricle") for alias in node.names}
     assert sorted(homes) == sorted(auricle.__all__)
     for name, home in homes.items():
-        assert getattr(auricle, name) is getattr(sys.modules[home], name)
+        assert inspect.unwrap(getattr(auricle, name)) is inspect.unwrap(getattr(sys.modules[home], name))
         assert name in dir(auricle)
+
+
+def test_a_public_function_names_an_argument_of_the_wrong_kind():
+    with pytest.raises(auricle.InputError, match="path must be a path"):
+        auricle.read_surface(["a.ply"])
+
+
+def test_a_public_function_can_be_sent_to_a_worker():
+    assert pickle.loads(pickle.dumps(auricle.read_surface)) is auricle.read_surface
 
 
 def test_no_subpackage_can_take_a_names_place():

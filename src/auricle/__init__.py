@@ -166,5 +166,6 @@ if not TYPE_CHECKING:  # or type checkers would accept any misspelt name
             return import_module("importlib.metadata").version(__name__)
         for home, names in _HOMES.items():
             if name in names:
-                return getattr(import_module(f"{__name__}.{home}"), name)
+                value = getattr(import_module(f"{__name__}.{home}"), name)
+                return import_module(f"{__name__}.core.arguments").offered(value)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
