@@ -5,11 +5,12 @@ The library is reached through `auricle`'s lazy names, so that a command loads o
 
 from typing import Annotated
 
-from typer import Exit, Option, Typer
+from typer import Context, Exit, Option, Typer
 
 import auricle
 from auricle.cli.compare import compare
 from auricle.cli.hrtf import hrtf
+from auricle.cli.interrupts import interrupts_repeated
 from auricle.cli.models import carry, project, sample, shape, similar
 from auricle.cli.scans import check, fit, match
 from auricle.cli.specimens import landmarks, outlines
@@ -38,11 +39,13 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
+    context: Context,
     version: Annotated[
         bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """The shape of human ears. To see it work: auricle demo demo"""
+    context.with_resource(interrupts_repeated())
 
 
 for command in (
