@@ -190,6 +190,6 @@ def _reach(shape: Surface, centre: Floats) -> float:
 
 
 def _centre_of_mass(solid: Surface) -> Floats:
-    apex = solid.vertices.mean(axis=0)
+    apex = solid.vertices[solid.faces[0, 0]]
     volumes = cone_volumes(solid.vertices, solid.faces, apex)
     return apex + 0.75 * volumes @ (solid.face_centres - apex) / volumes.sum()

@@ -15,6 +15,7 @@ from auricle.kernels.compiled import inlined, serial
 Point = tuple[float, float, float]
 
 BLOCK = 8192  # points at a time: they stay in the cache, and the largest face's fit
+SMALL = 0.58  # radians along the longest side: the corners are then as exact as the centre is at one radian
 
 
 def side_points(corners: Floats, wavenumber: float) -> tuple[Floats, Floats]:
@@ -31,11 +32,15 @@ def face_points(solid: Surface, centre: Floats, half_sides: Floats, wavenumber: 
 
     Under x, y and z are a point's shares of its face's signed shadow along z, and of the cone from it to the centre.
     A face is swept from one corner to its shortest side, so a sliver costs only as much as its length.
+    A small face gives its shares to its corners, of which a mesh has half as many as faces.
     """
     rules, block, face = _rules(wavenumber), np.empty((5, BLOCK)), 0
+    corners = _corners(solid.vertices, centre, 1 / half_sides)
     while face < len(solid.faces):
-        face, count = _fill(solid.vertices, solid.faces, centre, 1 / half_sides, wavenumber, rules, face, block)
+        face, count = _fill(corners, solid.faces, wavenumber, rules, face, block)
         yield block[:, :count]
+    if corners[:, 3:].any():
+        yield from (corners[start : start + BLOCK].T.copy() for start in range(0, len(corners), BLOCK))
 
 
 @cache
@@ -61,14 +66,19 @@ def _point_count(radians: float) -> int:
     return 1 + int((radians + 2 * np.sqrt(radians)) / 3)
 
 
+@serial
+def _corners(vertices: Floats, centre: Floats, scales: Floats) -> Floats:
+    """A row for each vertex, as in a block, with no shares yet."""
+    corners = np.zeros((len(vertices), 5))
+    for vertex in range(len(vertices)):
+        for axis in range(3):
+            corners[vertex, axis] = (vertices[vertex, axis] - centre[axis]) * scales[axis]
+    return corners
+
+
 @inlined
-def _corner(vertices: Floats, vertex: np.uint64, centre: Floats, scales: Floats) -> Point:
-    """An unsigned index spares the test for a negative one."""
-    return (
-        (vertices[vertex, 0] - centre[0]) * scales[0],
-        (vertices[vertex, 1] - centre[1]) * scales[1],
-        (vertices[vertex, 2] - centre[2]) * scales[2],
-    )
+def _place(corners: Floats, vertex: np.uint64) -> Point:
+    return corners[vertex, 0], corners[vertex, 1], corners[vertex, 2]
 
 
 @inlined
@@ -77,30 +87,21 @@ def _squared_distance(a: Point, b: Point) -> float:
 
 
 @serial
-def _fill(
-    vertices: Floats,
-    faces: Ints,
-    centre: Floats,
-    scales: Floats,
-    wavenumber: float,
-    rules: Floats,
-    start: int,
-    block: Floats,
-) -> tuple[int, int]:
+def _fill(corners: Floats, faces: Ints, wavenumber: float, rules: Floats, start: int, block: Floats) -> tuple[int, int]:
     """The first face for which there was no room, and the number of points."""
     count = 0
     for face in range(start, len(faces)):
-        a = _corner(vertices, np.uint64(faces[face, 0]), centre, scales)
-        b = _corner(vertices, np.uint64(faces[face, 1]), centre, scales)
-        c = _corner(vertices, np.uint64(faces[face, 2]), centre, scales)
+        # An unsigned index spares the test for a negative one.
+        own = np.uint64(faces[face, 0]), np.uint64(faces[face, 1]), np.uint64(faces[face, 2])
+        a, b, c = _place(corners, own[0]), _place(corners, own[1]), _place(corners, own[2])
         bc, ca, ab = _squared_distance(b, c), _squared_distance(c, a), _squared_distance(a, b)
         xa, xb, xc = b[0] * c[1] - b[1] * c[0], c[0] * a[1] - c[1] * a[0], a[0] * b[1] - a[1] * b[0]
         shadow, cone = (xa + xb + xc) / 2, (xa * a[2] + xb * b[2] + xc * c[2]) / 6
         squared = wavenumber * wavenumber * max(bc, ca, ab)
-        if squared < 1 and count < block.shape[1]:  # most of a scan's faces need only their centres
-            block[0, count], block[1, count] = (a[0] + b[0] + c[0]) / 3, (a[1] + b[1] + c[1]) / 3
-            block[2, count], block[3, count], block[4, count] = (a[2] + b[2] + c[2]) / 3, shadow, cone
-            count += 1
+        if squared < SMALL**2:
+            for vertex in own:
+                corners[vertex, 3] += shadow / 3
+                corners[vertex, 4] += cone / 3
             continue
         along, across = _point_count(np.sqrt(squared)), _point_count(wavenumber * np.sqrt(min(bc, ca, ab)))
         if count + along * across > block.shape[1]:

@@ -97,7 +97,8 @@ def _outward(solid: Surface) -> Surface:
     apex = solid.vertices[solid.faces[0, 0]]
     cones = cone_volumes(solid.vertices, solid.faces, apex)
     volumes = np.bincount(parts, cones) if parts.any() else cones.sum(keepdims=True)
-    if np.abs(volumes).max() <= FLATNESS * max(map(np.ptp, solid.vertices.T)) ** 3:
+    size = np.ptp(solid.vertices[solid.faces[:: 1 + len(parts) // 100]] - apex)  # a sample tells its magnitude
+    if np.abs(volumes).max() <= FLATNESS * size**3:
         raise InputError("it is flat, and encloses no volume even when closed")
     inward = volumes < 0
     if len(volumes) > 1:

@@ -1,4 +1,4 @@
-"""Connected components straight from rows of indices, in a tenth of the time that building a sparse graph takes."""
+"""Connected components straight from rows of indices, several times quicker than by a sparse graph."""
 
 import numpy as np
 
