@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from types import NoneType, UnionType
@@ -159,6 +160,7 @@ def _items(arrays: Mapping[str, NDArray[Any]], name: str) -> list[Arrays]:
     return [items.get(str(number), {}) for number in range(len(items))]
 
 
+@cache
 def _field_hints(cls: Any) -> dict[str, Any]:
     hints = get_type_hints(cls)
     return {field.name: hints[field.name] for field in fields(cls) if field.init}

@@ -4,6 +4,8 @@ VTK's reader crashes on a truncated binary file, invents the rest of an ASCII on
 """
 
 import re
+from array import array
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -109,13 +111,10 @@ def _parse_header(header: str) -> tuple[str | None, list[_Element]]:
 
 def _text_as_doubles(text: bytes) -> bytes:
     """The numbers up to the first word that is none, in binary, so that one parser serves both encodings."""
-    numbers = []
-    for word in text.replace(b"\0", b" ").replace(b"\x1a", b" ").split():
-        try:
-            numbers.append(float(word))
-        except ValueError:
-            break
-    return np.array(numbers).tobytes()
+    numbers = array("d")
+    with suppress(ValueError):  # what came before it has been added
+        numbers.extend(map(float, text.replace(b"\0", b" ").replace(b"\x1a", b" ").split()))
+    return numbers.tobytes()
 
 
 def _read_element(element: _Element, body: bytes, offset: int) -> tuple[Columns, int]:
