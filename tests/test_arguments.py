@@ -12,10 +12,6 @@ from auricle.core import arguments
 SCAN, MARKS = auricle.Scan("a", cube()), auricle.Landmarks(np.eye(3))
 
 
-def checked(name):
-    return arguments.checked(inspect.unwrap(getattr(auricle, name)))
-
-
 @pytest.mark.parametrize(
     ("name", "given", "message"),
     [
@@ -31,7 +27,7 @@ def checked(name):
 def test_the_argument_of_the_wrong_kind_is_named(tmp_path, monkeypatch, name, given, message):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(auricle.InputError, match=re.escape(f"{name}: {list(given)[-1]} must be {message}")):
-        checked(name)(**given)
+        getattr(auricle, name)(**given)
     assert not list(tmp_path.iterdir())
 
 

@@ -101,7 +101,7 @@ def _flatten(value: Any, hint: Any, name: str) -> Arrays:
         if not optional:
             raise TypeError(f"{name} is None, which its type does not allow")
         return {_join(name, NONE): np.array(True)}
-    if is_dataclass(hint):
+    if isinstance(hint, type) and is_dataclass(hint):
         arrays: Arrays = {}
         for field, field_hint in _field_hints(hint).items():
             arrays |= _flatten(getattr(value, field), field_hint, _join(name, field))
