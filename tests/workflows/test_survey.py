@@ -262,5 +262,5 @@ def test_nothing_of_the_users_is_overwritten(root, again):
     with pytest.raises(InputError, match=r"frozen at a share of 0\.95"):
         auricle.survey(root / "scans", again, share=0.8)
     (again / "sizes.csv").write_text("my own")
-    with pytest.raises(InputError, match=r"sizes\.csv was not written by"):
+    with pytest.raises(InputError, match=r"sizes\.csv was changed since"):
         auricle.survey(root / "scans", again)
