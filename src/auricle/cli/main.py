@@ -4,6 +4,7 @@ import errno
 from collections.abc import Sequence
 
 from auricle.batch.causes import causes, full_disk, interrupted
+from auricle.batch.collector import collect_rarely
 from auricle.cli.commands import app
 from auricle.cli.text import note, warnings_shown
 
@@ -11,6 +12,7 @@ INTERRUPTED = 130
 
 
 def main(args: Sequence[str] | None = None) -> int:
+    collect_rarely()
     try:
         with warnings_shown():
             app(args, prog_name="auricle")
