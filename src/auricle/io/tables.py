@@ -18,6 +18,7 @@ SIDES = {"": "", "l": "L", "left": "L", "r": "R", "right": "R"}
 DELIMITERS = ",;\t"
 WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_SIGNED = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d*)?")
 
 
@@ -35,7 +36,7 @@ def write_table(
             values = [row.get(column) for column in columns] if isinstance(row, Mapping) else row
             if len(values) != len(columns):
                 raise ValueError(f"a row has {len(values)} values for {len(columns)} columns")
-            writer.writerow(map(to_cell, values))
+            writer.writerow([value if type(value) in (int, float) else to_cell(value) for value in values])
 
 
 def read_table(path: str | Path) -> dict[str, dict[str, str]]:
@@ -145,10 +146,10 @@ def _find_header(text: str, column: str) -> tuple[int, str, list[str]]:
 def split_rows(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row that is not empty."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
+    line, read_cell = 1, from_cell if "'" in text else str.strip  # the same, and far quicker
     try:
         for row in reader:
-            cells = [from_cell(cell) for cell in row]
+            cells = list(map(read_cell, row))
             if any(cells):
                 yield line, cells
             line = reader.line_num + 1
@@ -158,7 +159,7 @@ def split_rows(text: str, delimiter: str, strict: bool = False) -> Iterator[tupl
 
 def to_cell(value: object) -> str:
     text = "" if value is None else str(value)
-    return f"'{text}" if not isinstance(value, Number) and _needs_apostrophe(text) else text
+    return f"'{text}" if _needs_apostrophe(text) and not isinstance(value, Number) else text
 
 
 def from_cell(cell: str) -> str:
@@ -168,5 +169,4 @@ def from_cell(cell: str) -> str:
 def _needs_apostrophe(text: str) -> bool:
     """Whether the text would be run, or trimmed on reading; or would read back as such text, once marked."""
     bare = text.lstrip("'")
-    is_number = re.fullmatch(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", bare)
-    return bare != bare.strip() or (bare.startswith(("=", "+", "-", "@")) and not is_number)
+    return bare != bare.strip() or (bare.startswith(("=", "+", "-", "@")) and not _SIGNED.fullmatch(bare))

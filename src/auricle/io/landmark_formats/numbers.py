@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -38,6 +39,10 @@ def fields(text: str) -> list[str]:
 
 def values(cells: Sequence[str], lines: Sequence[int]) -> Floats:
     """The numbers in cells that are shared evenly among these lines. NaN stands for a missing one."""
+    with suppress(ValueError):  # most tables hold nothing but plain numbers
+        plain = np.fromiter(map(float, cells), float, len(cells))
+        if not (np.abs(plain) > LARGEST_COORDINATE).any() and "_" not in "".join(cells):
+            return plain
     numbers = []
     for index, cell in enumerate(cells):
         try:
