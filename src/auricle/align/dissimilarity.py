@@ -3,7 +3,7 @@
 import numpy as np
 
 from auricle.align.cells import Cells
-from auricle.core import Floats
+from auricle.core import Floats, Ints
 from auricle.kernels.compiled import serial
 
 WINDOW = 2.5  # the window's radius, in kernel widths
@@ -17,21 +17,24 @@ def dissimilarity(points: Floats, first: Cells, second: Cells, width: float) -> 
     0 where they agree or both are absent, 1 where only one is present, and 2 where they coincide but face apart.
     """
     origin = points.mean(axis=0)  # single precision is ample only near the origin
+    places = ((points - origin) / width).astype(np.float32)
 
-    def sorted_rows(cells: Cells) -> Floats:
+    def along_x(cells: Cells) -> tuple[Floats, Ints]:
+        """The cells in that order, and for each point the run of them that its window may hold."""
         rows = np.hstack([(cells.centres - origin) / width, cells.area_vectors / width**2])
-        return np.ascontiguousarray(rows[np.argsort(rows[:, 0])].T, np.float32)
+        rows = np.ascontiguousarray(rows[np.argsort(rows[:, 0])].T, np.float32)
+        return rows, np.searchsorted(rows[0], places[:, :1] + np.array([-WINDOW, WINDOW]))
 
-    return _in_windows(((points - origin) / width).astype(np.float32), sorted_rows(first), sorted_rows(second))
+    return _in_windows(places, *along_x(first), *along_x(second))
 
 
 @serial
-def _in_windows(points: Floats, first: Floats, second: Floats) -> Floats:
+def _in_windows(points: Floats, first: Floats, first_runs: Ints, second: Floats, second_runs: Ints) -> Floats:
     a = np.zeros((6, first.shape[1] + _VECTOR), np.float32)
     b = np.zeros((6, second.shape[1] + _VECTOR), np.float32)
     values = np.zeros(len(points))
     for i in range(len(points)):
-        in_a, in_b = _gather(points[i], first, a), _gather(points[i], second, b)
+        in_a, in_b = _gather(points[i], first, first_runs[i], a), _gather(points[i], second, second_runs[i], b)
         norms = _dot(a, in_a, a, in_a) + _dot(b, in_b, b, in_b)
         if norms > 0:
             values[i] = min(max(1 - 2 * _dot(a, in_a, b, in_b) / norms, 0), 2)
@@ -39,10 +42,10 @@ def _in_windows(points: Floats, first: Floats, second: Floats) -> Floats:
 
 
 @serial
-def _gather(point: Floats, cells: Floats, window: Floats) -> int:
-    """Fill `window` with the weighted cells near the point, and count them. `cells` are sorted by x."""
+def _gather(point: Floats, cells: Floats, run: Ints, window: Floats) -> int:
+    """Fill `window` with the weighted cells of the run that are near the point, and count them."""
     count = 0
-    for j in range(np.searchsorted(cells[0], point[0] - WINDOW), np.searchsorted(cells[0], point[0] + WINDOW)):
+    for j in range(run[0], run[1]):
         d0, d1, d2 = cells[0, j] - point[0], cells[1, j] - point[1], cells[2, j] - point[2]
         inside = np.float32(1) - (d0 * d0 + d1 * d1 + d2 * d2) * np.float32(1 / WINDOW**2)
         if inside > 0:
