@@ -28,7 +28,7 @@ CHILD = Path(__file__).with_name("everything_child.py")
 LARGE = 10
 COLUMNS = "Small input | Cold, s | Warm, s | Call, s | GB | ×10: warm, s | Call, s | GB | Call's growth"
 NOTES = """Cold and warm are whole processes, with start-up. For a command, the call is the public function of its name,
-within the warm run. For the others it is a second call in that process. GB is the peak of all the run's processes."""
+within the warm run. For the others it is a call that follows one on the small input. GB is the run's peak."""
 
 
 @dataclass(frozen=True)
@@ -86,12 +86,12 @@ class Bench:
         return [*name.split(), *case.arguments(given, given.folder / name), *workers]
 
     def _run(self, name: str, case: Command | Function, given: Inputs) -> Timing:
-        out, answer, call = given.folder / name, self._folder / "seconds", self._folder / "call"
+        out, answer, call = given.folder / name, self._folder / "seconds", given.folder / "call"
         if isinstance(case, Command):
             job = ["command", case.verb, *self._words(name, case, given)]
         else:
             call.write_bytes(pickle.dumps(case.call(given, out)))
-            job = ["function", call]
+            job = ["function", self._sizes[0].folder / "call", call]
         shutil.rmtree(out, ignore_errors=True)  # or the run would resume
         out.mkdir()
         environment = os.environ | ({"NUMBA_CACHE_DIR": str(self._cache)} if self._cache else {})
@@ -114,7 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", metavar="NAME", choices=cases, default=cases, help="commands or names")
     parser.add_argument("--skip", nargs="+", metavar="NAME", choices=cases, default=(), help="such as demo")
-    parser.add_argument("--warm", action="store_true", help="use the usual Numba cache, and time nothing cold")
+    parser.add_argument("--warm", action="store_true", help="use the usual Numba cache, which must be filled already")
     parser.add_argument("--cpu", action="store_true", help="for a busy machine: CPU seconds; a call's omit its workers")
     parser.add_argument("--workers", type=int, help="for the commands that take it")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep inputs and outputs here, and use them again")

@@ -14,7 +14,10 @@ import auricle
 
 @dataclass(frozen=True)
 class Command:
-    """`verb` is the public function that does its work. `arguments` takes the inputs, and a folder to write in."""
+    """`verb` is the public function that does its work. `arguments` takes the inputs, and a folder to write in.
+
+    One that has no input to enlarge, or takes too long, may go without the large run or a second small one.
+    """
 
     verb: str
     sizes: str
@@ -29,16 +32,11 @@ class Function:
 
     sizes: str
     call: Callable[[Inputs, Path], Callable[[], object]]
-    scales: bool = True
-    repeats: bool = True
+    scales = repeats = True
 
 
 def _listed(frequencies: np.ndarray) -> str:
     return ",".join(f"{each:.0f}" for each in frequencies)
-
-
-def _head(given: Inputs) -> list[object]:
-    return ["--head", given.head]
 
 
 FACES, MODEL, DIRECTIONS = "20,000 faces", "a model of 3 ears", "1,000 directions"
@@ -72,9 +70,9 @@ COMMANDS = {
     "synth head": Command("synth_head", "head and torso", lambda given, out: ["-o", out / "head.ply"], scales=False),
     "hrtf": Command(
         "simulate_hrtf",
-        "two ears, 1 frequency up to 2 kHz",
+        "one ear, 1 frequency, 2 kHz at most",
         lambda given, out: [
-            *(given.head, "-o", out / "head.sofa"),
+            *(given.head, "-o", out / "head.sofa", f"--left={given.microphone}"),
             *("--frequencies", _listed(np.linspace(2000, 200, given.scale))),
         ],
     ),
@@ -84,15 +82,16 @@ COMMANDS = {
         "one scan, to 200 Hz",
         lambda given, out: [
             *(given.output_of("fit"), *given.ears(1, SEED + 1), "-o", out / "me.sofa"),
-            *(*_head(given), "--max-frequency", 200),
+            *("--head", given.head, "--max-frequency", 200),
         ],
         scales=False,
+        repeats=False,
     ),
     "study": Command(
         "study",
         "3 shapes, to 1 kHz",
         lambda given, out: [
-            *(given.output_of("fit"), "-o", out, *_head(given)),
+            *(given.output_of("fit"), "-o", out, "--head", given.head),
             *("--modes", 1, "--sd", 1, "--max-frequency", 1000),
         ],
         scales=False,

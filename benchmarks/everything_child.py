@@ -25,10 +25,10 @@ def command(clock, verb: str, *arguments: str) -> float:
     return seconds[0]
 
 
-def function(clock, pickled: str) -> float:
-    """The time of a second call, on a new copy of the arguments, since they remember what they have worked out."""
-    for _ in range(2):
-        call = pickle.loads(Path(pickled).read_bytes())
+def function(clock, *pickled: str) -> float:
+    """The time of the last call. Each has its own copy of the arguments, since they keep what they have worked out."""
+    for path in pickled:
+        call = pickle.loads(Path(path).read_bytes())
         start = clock()
         call()
     return clock() - start

@@ -11,6 +11,7 @@ import auricle
 from auricle.acoustics.directions import to_spherical
 from auricle.io.tables import write_table
 from auricle.mesh.orientation import even_directions
+from auricle.mesh.places import ray_lengths
 from auricle.synth.impressions import draw_impression
 
 SEED = 4711  # of no test and no other benchmark, so that nothing was tuned to these
@@ -77,6 +78,12 @@ class Inputs:
     @property
     def head(self) -> Path:
         return self._file("head.ply", lambda path: auricle.synth_head(path, seed=SEED, torso=False))
+
+    @property
+    def microphone(self) -> str:
+        """The left one of `head`, where the y axis meets the floor of the canal."""
+        axis = np.zeros((1, 3)), np.array([[0.0, 1.0, 0.0]])
+        return f"0,{ray_lengths(*axis, auricle.read_surface(self.head))[0]},0"
 
     @cached_property
     def configurations(self) -> np.ndarray:
