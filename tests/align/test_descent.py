@@ -40,6 +40,12 @@ def test_what_was_learnt_speeds_up_a_cost_that_has_moved():
     assert quick < slow / 10
 
 
+def test_the_true_curvature_as_preconditioner_leaves_two_steps():
+    descent = Descent(np.zeros((8, 3)), first_step=0.1, precondition=lambda gradient: 7 * gradient / CURVATURES)
+    descent.run(bowl, 2)
+    np.testing.assert_allclose(descent.position, 1, atol=1e-9)
+
+
 @pytest.mark.parametrize("beyond", [np.nan, np.inf])
 def test_backs_away_from_where_the_cost_is_not_finite(beyond):
     descent = Descent(np.zeros((8, 3)), first_step=1e3)

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg.blas import daxpy, ddot
 
 from auricle.core import Floats
 
@@ -19,9 +20,19 @@ BACKTRACKS = 8
 
 
 class Descent:
-    """`first_step` is how far to go while nothing is known of the curvature; no step is over `longest_step`."""
+    """`first_step` is how far to go while nothing is known of the curvature; no step is over `longest_step`.
 
-    def __init__(self, start: Floats, first_step: float, longest_step: float = np.inf) -> None:
+    `precondition` multiplies by a guess at the inverse of the curvature, which may be off by any factor.
+    """
+
+    def __init__(
+        self,
+        start: Floats,
+        first_step: float,
+        longest_step: float = np.inf,
+        precondition: Callable[[Floats], Floats] = lambda gradient: gradient,
+    ) -> None:
+        self._precondition, self._scale = precondition, 1.0
         self.position, self.first_step, self.longest_step = start, first_step, longest_step
         self._history: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
 
@@ -43,7 +54,8 @@ class Descent:
                 break  # rounding now hides any gain
             change = new_gradient - gradient
             if (curvature := float(np.vdot(step, change))) > 0:
-                self._history.append((step, change, curvature))
+                self._history.append((step.ravel(), change.ravel(), curvature))
+                self._scale = curvature / float(np.vdot(change, self._precondition(change)))
             gain = value - new_value
             self.position, value, gradient = self.position + step, new_value, new_gradient
             if gain < tolerance * value:
@@ -52,13 +64,14 @@ class Descent:
 
     def _step(self, gradient: Floats) -> Floats:
         if not self._history:
-            return -self.first_step * gradient / max(float(np.linalg.norm(gradient)), 1e-30)
-        step, shares = -gradient, []
+            downhill = -self._precondition(gradient)
+            return self.first_step * downhill / max(float(np.linalg.norm(downhill)), 1e-30)
+        # On arrays this small, BLAS's own calls take a third of the time of NumPy's.
+        step, shares = -gradient.ravel(), []
         for moved, change, curvature in reversed(self._history):
-            shares.append(np.vdot(moved, step) / curvature)
-            step -= shares[-1] * change
-        _, change, curvature = self._history[-1]
-        step *= curvature / np.vdot(change, change)
+            shares.append(ddot(moved, step) / curvature)
+            step = daxpy(change, step, len(step), -shares[-1])
+        step = self._scale * self._precondition(step.reshape(gradient.shape)).ravel()
         for moved, change, curvature in self._history:
-            step += (shares.pop() - np.vdot(change, step) / curvature) * moved
-        return step * min(1.0, self.longest_step / max(float(np.linalg.norm(step)), 1e-30))
+            step = daxpy(moved, step, len(step), shares.pop() - ddot(change, step) / curvature)
+        return step.reshape(gradient.shape) * min(1.0, self.longest_step / max(float(np.linalg.norm(step)), 1e-30))

@@ -1,6 +1,9 @@
 """The squared gap between two surfaces that are already close: what a kernel distance tends to as it narrows."""
 
+from collections.abc import Callable
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from auricle.align.cells import Cells
 from auricle.core import Floats, Ints, summed_by
@@ -38,11 +41,19 @@ class PairedGap:
         self.rms_gap = float(np.sqrt(areas @ gaps**2 / (areas.sum() + 1e-30)))
         self.mean_gap = float(self.weights @ np.abs(gaps) / (self.weights.sum() + 1e-30))
 
-    def __call__(self, centres: Floats) -> tuple[float, Floats]:
-        """The value, and its gradient in the moving cells' centres."""
-        gaps = self._gaps(centres)
-        pulls = self.weights * gaps
-        return float(pulls @ gaps), summed_by(self.cells, 2 * pulls[:, None] * self.normals)
+    def after_moving(self, centres: Floats) -> Callable[[Floats], tuple[float, Floats]]:
+        """The value and its gradient, as a function of how far the moving cells are displaced from `centres`."""
+        count, roots = len(centres), np.sqrt(self.weights)
+        places = self.cells[:, None] + count * np.arange(3)
+        entries = (roots[:, None] * self.normals).ravel(), places.ravel(), 3 * np.arange(len(places) + 1)
+        slopes, at_rest = csr_array(entries, shape=(len(places), 3 * count)), roots * self._gaps(centres)
+        adjoint = slopes.T
+
+        def evaluate(displacements: Floats) -> tuple[float, Floats]:
+            gaps = at_rest + slopes @ displacements.T.ravel()
+            return float(gaps @ gaps), (adjoint @ (2 * gaps)).reshape(3, count).T
+
+        return evaluate
 
     def planes(self, centres: Floats, patch_of: Ints) -> tuple[Floats, Floats]:
         """One weighted plane for each patch of cells: the value is about Σ (normal·displacement − wanted)².

@@ -41,9 +41,15 @@ class Stretch:
         """The new area vectors, and the map from a gradient in those to one in the displacements."""
         first, second = self._edges + (self._along_edges @ displacements).reshape(self._edges.shape)
         return (
-            np.cross(first, second),
-            lambda gradient: self._adjoint @ np.vstack([np.cross(second, gradient), np.cross(gradient, first)]),
+            _cross(first, second),
+            lambda gradient: self._adjoint @ np.vstack([_cross(second, gradient), _cross(gradient, first)]),
         )
 
     def displaced(self, displacements: Floats) -> Cells:
         return self._cells.bent(self._cells.centres + displacements, self(displacements)[0])
+
+
+def _cross(first: Floats, second: Floats) -> Floats:
+    """As `np.cross` for (n, 3) arrays, in half its time."""
+    (a0, a1, a2), (b0, b1, b2) = first.T, second.T
+    return np.array([a1 * b2 - a2 * b1, a2 * b0 - a0 * b2, a0 * b1 - a1 * b0]).T

@@ -7,7 +7,7 @@ thin plate lie far apart. Points are sorted into compact blocks, and a block who
 import numpy as np
 
 from auricle.core import Floats, Ints
-from auricle.kernels.compiled import Real, serial
+from auricle.kernels.compiled import Real, inlined, serial
 
 BLOCK = 32
 FAR = 3e38
@@ -37,7 +37,7 @@ def _blocks(points: Floats) -> tuple[Floats, Floats, Ints]:
     return tiles, boxes, order
 
 
-@serial
+@inlined
 def _to_boxes(boxes: Floats, x: tuple[Real, ...], squared: Floats) -> None:
     zero = np.float32(0)
     for block in range(boxes.shape[2]):
@@ -47,7 +47,7 @@ def _to_boxes(boxes: Floats, x: tuple[Real, ...], squared: Floats) -> None:
         squared[block] = d0 * d0 + d1 * d1 + d2 * d2
 
 
-@serial
+@inlined
 def _to_point(tiles: Floats, block: int, i: int, x: tuple[Real, ...]) -> Real:
     d0, d1, d2 = tiles[block, 0, i] - x[0], tiles[block, 1, i] - x[1], tiles[block, 2, i] - x[2]
     d3, d4, d5 = tiles[block, 3, i] - x[3], tiles[block, 4, i] - x[4], tiles[block, 5, i] - x[5]
@@ -59,17 +59,34 @@ def _column(points: Floats, i: int) -> tuple[Real, ...]:
     return points[0, i], points[1, i], points[2, i], points[3, i], points[4, i], points[5, i]
 
 
-@serial
-def _largest(values: Floats) -> int:
-    """The argmax of values that are not negative. Their bits sort as they do, and an integer maximum vectorises."""
-    bits = values.view(np.int32)
-    top = bits[0]
-    for i in range(len(bits)):
-        top = max(top, bits[i])
+@inlined
+def _bits(value: Real) -> Real:
+    """Those of a number that is not negative sort as it does, and only an integer maximum or minimum vectorises."""
+    return np.float32(value).view(np.int32)
+
+
+@inlined
+def _place(values: Floats, bits: Real) -> int:
     place = 0
-    while bits[place] != top:
+    while _bits(values[place]) != bits:
         place += 1
     return place
+
+
+@inlined
+def _largest(values: Floats) -> int:
+    top = _bits(values[0])
+    for i in range(len(values)):
+        top = max(top, _bits(values[i]))
+    return _place(values, top)
+
+
+@inlined
+def _least_bits(values: Floats) -> Real:
+    least = _bits(values[0])
+    for i in range(len(values)):
+        least = min(least, _bits(values[i]))
+    return least
 
 
 @serial
@@ -83,13 +100,13 @@ def _farthest_points(points: Floats, seed: int, radius: float) -> tuple[Ints, In
         _to_boxes(boxes, x, reach)
         for block in range(len(tiles)):
             if reach[block] < worst[block]:
-                top = np.float32(0)
+                top = np.int32(0)
                 for i in range(BLOCK):
                     new, old = _to_point(tiles, block, i, x), squared[block, i]
                     owner[block, i] = np.int32(found) if new < old else owner[block, i]
                     squared[block, i] = min(new, old)
-                    top = max(top, min(new, old))
-                worst[block] = top
+                    top = max(top, _bits(min(new, old)))
+                worst[block] = np.int32(top).view(np.float32)
         found += 1
         block = _largest(worst)
         if worst[block] <= radius * radius:
@@ -109,15 +126,16 @@ def _nearest(queries: Floats, points: Floats) -> Ints:
     for query in range(queries.shape[1]):
         x, best = _column(queries, query), np.float32(FAR)
         _to_boxes(boxes, x, reach)
-        first = int(np.argmin(reach))
+        first = _place(reach, _least_bits(reach))
         for turn in range(-1, len(tiles)):
             block = first if turn < 0 else turn  # the nearest box first, which rules out most others
             if reach[block] < best and turn != first:
                 for i in range(BLOCK):
                     squared[i] = _to_point(tiles, block, i, x)
-                for i in range(BLOCK):
-                    if squared[i] < best:
-                        best, found[query] = squared[i], order[block * BLOCK + i]
+                least = _least_bits(squared)
+                if least < _bits(best):
+                    i = _place(squared, least)
+                    best, found[query] = squared[i], order[block * BLOCK + i]
     return found
 
 

@@ -11,10 +11,11 @@ from auricle.kernels import sums
 from auricle.kernels.compiled import columns
 from auricle.lddmm.deformation import Kernel
 from auricle.lddmm.mismatch import Mismatch
-from auricle.lddmm.shooting import Geodesic
+from auricle.lddmm.shooting import CLASSICAL, Geodesic, Scheme
 
 RIDGE = 1e-3
 SMOOTHING = 0.02
+EVENING = 0.6
 
 
 class WhitenedMomenta:
@@ -27,11 +28,24 @@ class WhitenedMomenta:
         self.controls, self.kernel, self.dtype = controls, kernel, dtype
         matrix = kernel.matrix(controls)
         matrix[np.diag_indices(len(controls))] += RIDGE
-        self._inverse = lapack.dtrtri(cholesky(matrix.T, overwrite_a=True, check_finite=False), overwrite_c=True)[0]
-        self._short_inverse = self._inverse.astype(dtype)
+        factor = cholesky(matrix.T, overwrite_a=True, check_finite=False)
+        self._short_factor = factor.astype(np.float32)
+        self._inverse = lapack.dtrtri(factor, overwrite_c=True)[0]
+        self._solver = _symmetric(lapack.dlauum(self._inverse)[0].astype(dtype))
 
     def momenta(self, z: Floats) -> Floats:
-        return self._inverse @ z * self.kernel.width
+        return _times(self._inverse, z) * self.kernel.width
+
+    def preconditioner(self, area: float) -> Callable[[Floats], Floats]:
+        """For a mismatch over `area` mm² of skin, which curves far more along broad motions than along fine ones.
+
+        Only the broadest are evened out: a descent that met fine detail as early would end in a longer geodesic.
+        """
+        curvature = lapack.slauum(self._short_factor)[0]
+        curvature *= EVENING * area / self.kernel.width**2 / len(curvature)
+        curvature[np.diag_indices(len(curvature))] += 1
+        inverse = _symmetric(lapack.spotri(lapack.spotrf(curvature, overwrite_a=True)[0], overwrite_c=True)[0])
+        return lambda gradient: _times(inverse, gradient.astype(np.float32)).astype(float)
 
     def small_deformations(self, points: Floats) -> Callable[[Floats], Floats]:
         """The map from the points' displacements to a smooth z that gives them, if a flow were its first velocity."""
@@ -40,7 +54,14 @@ class WhitenedMomenta:
         return lambda displacements: cho_solve(factor, basis.T @ displacements / self.kernel.width, check_finite=False)
 
     def cost_near(
-        self, start: Floats, points: Floats, displaced: Floats, mismatch: Mismatch, gamma: float, steps: int = 1
+        self,
+        start: Floats,
+        points: Floats,
+        displaced: Floats,
+        mismatch: Mismatch,
+        gamma: float,
+        steps: int = 1,
+        scheme: Scheme = CLASSICAL,
     ) -> Cost:
         """The cost as a function of z near `start`, at which the flow displaces the `points` by `displaced`.
 
@@ -51,25 +72,36 @@ class WhitenedMomenta:
         controls, targets = columns(self.controls / width, self.dtype), columns(points / width, self.dtype)
 
         def shoot(momenta: Floats) -> Geodesic:
-            return Geodesic.shoot(controls, columns(momenta, self.dtype), steps, gaussian)
+            return Geodesic.shoot(controls, columns(momenta, self.dtype), steps, gaussian, scheme)
 
         def solved(values: Floats) -> Floats:
             """(K + ridge)⁻¹ times values at the controls."""
-            return columns((values[:, :count] @ self._short_inverse @ self._short_inverse.T).T, self.dtype)
+            return columns(_times(self._solver, values.T[:count]), self.dtype)
 
-        first_ends = shoot(self._inverse @ start).states[-1][0]
+        displaced_rows = np.ascontiguousarray(displaced.T)
+        first_ends = shoot(_times(self._inverse, start)).states[-1][0]
 
         def evaluate(z: Floats) -> tuple[float, Floats]:
-            momenta = self._inverse @ z
+            momenta = _times(self._inverse, z)
             geodesic = shoot(momenta)
             change = sums.velocity(targets, controls, solved(geodesic.states[-1][0] - first_ends), gaussian)
-            if not np.isfinite(change).all():
+            if not np.isfinite(change.sum()):
                 return np.inf, np.zeros_like(z)
-            value, gradient = mismatch(displaced + change.T[: len(points)] * np.float64(width))
+            value, gradient = mismatch((displaced_rows + change[:, : len(points)] * np.float64(width)).T)
             in_ends = solved(sums.velocity(controls, targets, columns(gradient / width**3, self.dtype), gaussian))
             in_momenta = geodesic.momentum_gradient(in_ends).T[:count]
             energy = np.vdot(z, z) - RIDGE * np.vdot(momenta, momenta)
-            in_z = 2 * gamma * z + self._inverse.T @ (in_momenta - 2 * gamma * RIDGE * momenta)
+            in_z = 2 * gamma * z + _times(self._inverse.T, in_momenta - 2 * gamma * RIDGE * momenta)
             return float(gamma * energy + value / width**4), in_z
 
         return evaluate
+
+
+def _symmetric(upper: Floats) -> Floats:
+    upper += np.triu(upper, 1).T
+    return upper
+
+
+def _times(matrix: Floats, points: Floats) -> Floats:
+    """`matrix @ points`, a coordinate at a time: for so few columns, that is twice as fast."""
+    return (matrix @ np.ascontiguousarray(points.T)[:, :, None])[:, :, 0].T

@@ -1,5 +1,6 @@
 """A diffeomorphism of space, given by momenta at control points."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Literal
@@ -71,9 +72,9 @@ class Deformation(SpatialMap):
     def geodesic(self) -> Geodesic:
         return self._shoot(self.steps) if self.steps else self._shoot_within(STEP_TOLERANCE)
 
-    def steps_for(self, tolerance: float) -> int:
-        """The fewest time steps that leave the control points within `tolerance` kernel widths of twice as many."""
-        return self._shoot_within(tolerance).steps
+    def steps_for(self, tolerance: float, least: int = 1) -> int:
+        """The fewest time steps, from `least`, that leave the controls within `tolerance` widths of twice as many."""
+        return self._shoot_within(tolerance, least).steps
 
     def shoot(self) -> tuple[Floats, Floats]:
         """The paper's shooting: control points and momenta at the start and after each step, (steps + 1, n, 3)."""
@@ -98,9 +99,9 @@ class Deformation(SpatialMap):
         with np.errstate(all="ignore"):  # too few steps may overflow, and more are then taken
             return Geodesic.shoot(self._columns(self.controls), momenta, steps, self.kernel.gaussian)
 
-    def _shoot_within(self, tolerance: float) -> Geodesic:
+    def _shoot_within(self, tolerance: float, least: int = 1) -> Geodesic:
         shoot = cache(self._shoot)
-        for steps in STEP_COUNTS:
+        for steps in STEP_COUNTS[bisect_left(STEP_COUNTS, least) :]:
             coarse, fine = (shoot(count).states[-1][0, :, : len(self.controls)] for count in (steps, 2 * steps))
             with np.errstate(all="ignore"):
                 if np.linalg.norm(coarse - fine, axis=0).max() <= tolerance:

@@ -19,6 +19,7 @@ from auricle.kernels.spread import spread
 from auricle.lddmm.cost import WhitenedMomenta
 from auricle.lddmm.deformation import Deformation, Kernel, KernelName
 from auricle.lddmm.mismatch import Mismatch, anchor_mismatch, gap_mismatch, kernel_mismatch, summed, tie_mismatch
+from auricle.lddmm.shooting import CLASSICAL, MIDPOINT, Scheme
 
 DataTerm = Literal["currents", "varifolds"]
 DATA_TERMS = {"currents": distance.currents, "varifolds": distance.varifolds}
@@ -36,15 +37,22 @@ class Stage(NamedTuple):
 
 
 # More iterations here would fit the cells' graininess by sliding the skin along itself.
-STAGES = [Stage(0.8, 0.4, 8), Stage(0.4, 0.25, 10), Stage(0.2, 0.15, 10)]
+STAGES = [Stage(0.8, 0.4, 6), Stage(0.4, 0.25, 7), Stage(0.2, 0.15, 6)]
 NEEDLESS = 0.06  # on surfaces closer than this share of its width, a stage would fit nothing but that graininess
-ROUND = 20  # iterations between pairings
-STEP_SAVING = 4  # the change within a round needs fewer time steps than the whole flow
 # In kernel widths:
 GAP_TOLERANCE = 0.18
 STEP_TOLERANCE = 5e-3
-SETTLED = 0.001  # a match has converged when a round takes less than this off the root mean square gap
-SETTLED_IN_MODEL = 0.002  # the last hundredths of a millimetre cost much energy, and would be noise in the scores
+
+
+class Rounds(NamedTuple):
+    iterations: int  # between pairings
+    step_saving: int  # the change within a round takes this many times fewer time steps than the whole flow
+    settled: float  # converged, when a round takes fewer kernel widths than this off the root mean square gap
+
+
+# With fewer time steps, the rounds of a violent match overshoot, and end farther from the target than they began.
+MATCHING = Rounds(14, 2, 0.001)
+FOLLOWING = Rounds(20, 4, 0.002)  # the last hundredths of a millimetre cost much energy, and would be noise in scores
 
 
 @dataclass(frozen=True)
@@ -116,7 +124,8 @@ class Matcher:
         """The deformation, and whether it converged. Any `ties` pull their points towards known places."""
         target = target.moved(self._centring)
         ties = ties and replace(ties, points=self._centring.apply(ties.points))
-        return self._settle(target, self._approach(target, ties), SETTLED, *self._pulls(self._source, ties))
+        descent = Descent(self._approach(target, ties), first_step=0.02, precondition=self._precondition)
+        return self._settle(target, descent, MATCHING, *self._pulls(self._source, ties))
 
     def follow(self, target: Cells | None, displacements: Floats) -> tuple[Deformation, bool]:
         """A match in which each of the source's cells stays near where it is known to belong.
@@ -127,10 +136,15 @@ class Matcher:
         descent = Descent(self._small_deformation(displacements), first_step=0.1)
         for _ in range(1 if target else 3):
             displaced = self._displacements(self._source, descent.position, steps=2)
-            descent.run(self._cost(self._source, descent.position, displaced, anchors), ROUND // 2)
+            descent.run(self._cost(self._source, descent.position, displaced, anchors), FOLLOWING.iterations // 2)
         if target is None:
             return self._deformation(descent.position), True
-        return self._settle(target.moved(self._centring), descent.position, SETTLED_IN_MODEL, anchors)
+        descent = Descent(descent.position, first_step=0.02)
+        return self._settle(target.moved(self._centring), descent, FOLLOWING, anchors)
+
+    @cached_property
+    def _precondition(self) -> Callable[[Floats], Floats]:
+        return self._coordinates.preconditioner(self._source.areas.sum())
 
     @cached_property
     def _small_deformation(self) -> Callable[[Floats], Floats]:
@@ -154,28 +168,30 @@ class Matcher:
             term = distance.KernelDistance(
                 kind, distance.Measure(goal.centres, features, width), moved.shared_with(goal, width)
             )
-            descent = Descent(z, first_step=0.1)
+            descent = Descent(z, first_step=0.1, precondition=self._precondition)
             mismatch = summed(kernel_mismatch(cells, stretch, term), *self._pulls(cells, ties))
-            descent.run(self._cost(cells, z, displaced, mismatch), stage.iterations)
+            descent.run(self._cost(cells, z, displaced, mismatch, scheme=MIDPOINT), stage.iterations)
             z = descent.position
         return z
 
-    def _settle(self, target: Cells, z: Floats, settled: float, *others: Mismatch) -> tuple[Deformation, bool]:
+    def _settle(self, target: Cells, descent: Descent, rounds: Rounds, *others: Mismatch) -> tuple[Deformation, bool]:
         """Close the gap between nearest cells, pairing them anew in each round."""
-        source, descent, width = self._source, Descent(z, first_step=0.02), self.options.width
-        for done in range(0, self.options.iterations, ROUND):
-            steps = self._deformation(descent.position).steps_for(STEP_TOLERANCE)
+        source, width, steps = self._source, self.options.width, 1
+        for done in range(0, self.options.iterations, rounds.iterations):
+            steps = self._deformation(descent.position).steps_for(STEP_TOLERANCE, least=steps)
             displaced = self._displacements(source, descent.position, steps)
             gap = PairedGap(self._stretch.displaced(displaced), target, GAP_TOLERANCE * width)
             mismatch = summed(gap_mismatch(source, gap), *others)
-            cost = self._cost(source, descent.position, displaced, mismatch, math.ceil(steps / STEP_SAVING))
-            before, after = descent.run(cost, min(ROUND, self.options.iterations - done))
-            if np.sqrt(before) - np.sqrt(after) <= settled * np.sqrt(source.areas.sum()) / width:
+            cost = self._cost(source, descent.position, displaced, mismatch, math.ceil(steps / rounds.step_saving))
+            before, after = descent.run(cost, min(rounds.iterations, self.options.iterations - done))
+            if np.sqrt(before) - np.sqrt(after) <= rounds.settled * np.sqrt(source.areas.sum()) / width:
                 return self._deformation(descent.position), True
         return self._deformation(descent.position), False
 
-    def _cost(self, cells: Cells, z: Floats, displaced: Floats, mismatch: Mismatch, steps: int = 1) -> Cost:
-        return self._coordinates.cost_near(z, cells.centres, displaced, mismatch, self.options.gamma, steps)
+    def _cost(
+        self, cells: Cells, z: Floats, displaced: Floats, mismatch: Mismatch, steps: int = 1, scheme: Scheme = CLASSICAL
+    ) -> Cost:
+        return self._coordinates.cost_near(z, cells.centres, displaced, mismatch, self.options.gamma, steps, scheme)
 
     def _deformation(self, z: Floats, steps: int | None = None) -> Deformation:
         return Deformation(self.controls, self._coordinates.momenta(z), self.options.flow_kernel, steps)

@@ -29,7 +29,7 @@ def kernel_mismatch(cells: Cells, stretch: Stretch, term: KernelDistance) -> Mis
 
 
 def gap_mismatch(cells: Cells, gap: PairedGap) -> Mismatch:
-    return lambda displacements: gap(cells.centres + displacements)
+    return gap.after_moving(cells.centres)
 
 
 def anchor_mismatch(cells: Cells, wanted: Floats) -> Mismatch:
@@ -55,6 +55,9 @@ def tie_mismatch(cells: Cells, ties: Ties, width: float) -> Mismatch:
 
 
 def summed(*terms: Mismatch) -> Mismatch:
+    if len(terms) == 1:
+        return terms[0]
+
     def mismatch(displacements: Floats) -> tuple[float, Floats]:
         values, gradients = zip(*(term(displacements) for term in terms), strict=True)
         return sum(values), sum(gradients[1:], gradients[0])

@@ -24,17 +24,19 @@ def vertex_areas(surface: Surface) -> Floats:
 def sample_faces(surface: Surface, longest: float) -> tuple[Floats, Floats, Ints]:
     """Centres, areas and faces of pieces of the surface, halved until no edge is over `longest`."""
     face = np.flatnonzero(surface.face_areas > 0)
-    corners, areas = surface.vertices[surface.faces[face]], surface.face_areas[face]
+    # As (axis, corner, face), NumPy's loops run along the faces.
+    corners, areas = surface.vertices.T.take(surface.faces[face].T, axis=1), surface.face_areas[face]
     pieces = []
     while len(face):
-        edges = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
-        squared = np.einsum("fed,fed->fe", edges, edges)
-        large = squared.max(axis=1) > longest**2
-        pieces.append((np.einsum("fed->fd", corners[~large]) / 3, areas[~large], face[~large]))
-        rows, apex = np.flatnonzero(large), squared[large].argmax(axis=1)
-        a, b, c = (corners[rows, (apex + turn) % 3] for turn in range(3))
-        corners = np.concatenate([np.stack([a, b, (b + c) / 2], axis=1), np.stack([a, (b + c) / 2, c], axis=1)])
-        areas, face = np.tile(areas[large] / 2, 2), np.tile(face[large], 2)
+        squared = np.square(corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]).sum(axis=0)
+        large = squared.max(axis=0) > longest**2
+        small, rows = np.flatnonzero(~large), np.flatnonzero(large)
+        pieces.append((corners.sum(axis=1).take(small, axis=1).T / 3, areas[small], face[small]))
+        apex = squared.take(rows, axis=1).argmax(axis=0)
+        a, b, c = (corners.reshape(3, -1).take((apex + turn) % 3 * len(face) + rows, axis=1) for turn in range(3))
+        middle = (b + c) / 2
+        corners = np.concatenate([a, a, b, middle, middle, c], axis=1).reshape(3, 3, -1)
+        areas, face = np.tile(areas[rows] / 2, 2), np.tile(face[rows], 2)
     centres, areas, face = (np.concatenate(part) for part in zip(*pieces, strict=True))
     return centres, areas, face
 
