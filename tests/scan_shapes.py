@@ -1,6 +1,7 @@
 """Small surfaces for the tests of reading and cleaning."""
 
 import numpy as np
+from scipy.spatial import Delaunay
 
 from auricle.core import Surface
 
@@ -19,6 +20,21 @@ def crown(count=15, pit=10.0):
     corner = np.arange(count**2).reshape(count, count)[:-1, :-1].reshape(-1, 1)
     faces = corner + np.array([0, count, count + 1, 0, count + 1, 1])
     return Surface(np.column_stack([30 * x, 20 * y, z]), faces.reshape(-1, 3))
+
+
+def molar(seed, edge=0.35):
+    """A made-up crown, 8 to 12 mm wide and open at its neck, with five cusps of different heights and a pit."""
+    rng, count, on_rim = np.random.default_rng(seed), int(150 / edge**2), int(30 / edge)
+    radii = np.append(np.sqrt(np.arange(count) / count) * (1 - edge / 12), np.ones(on_rim))
+    turns = np.pi * np.append((1 + 5**0.5) * np.arange(count), 2 * np.arange(on_rim) / on_rim)
+    around = np.column_stack([np.cos(turns), np.sin(turns)])
+    girth = np.sin(1.9 * radii) ** 0.8 * (around**4).sum(axis=1) ** (-radii / 6)
+    across, disc = girth[:, None] * around * [1, rng.uniform(0.8, 0.95)], radii[:, None] * around
+    z = 0.9 * np.tanh(1.8 * np.cos(1.9 * radii)) * rng.uniform(0.85, 1.1) + 0.06 * radii**4 * np.cos(2 * turns)
+    cusps = [[30, 22, 34], [27, -25, 20], [-20, 27, 24], [-15, -27, 16], [-40, 0, 12], [0, 0, -15]]
+    for *place, height in rng.normal(cusps, [2.5, 2.5, 4]) / 100:
+        z += height * np.exp(-((disc - place) ** 2).sum(axis=1) / 0.15**2)
+    return Surface(np.column_stack([across, z]) * rng.uniform(4, 6), Delaunay(disc).simplices)
 
 
 def joined(*surfaces):

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 from references import sphere
-from scan_shapes import crown
-from surface_checks import canal, carried, closest, cropped, pinna_error, random_pose, sharpest_turn
+from scan_shapes import crown, molar
+from surface_checks import canal, carried, closest, cropped, gaps_both_ways, pinna_error, random_pose, sharpest_turn
 
 import auricle
 from auricle import Transform
 from auricle.io.scans import Scan
 from auricle.io.tables import read_table
+from auricle.mesh.parts import extents
 from auricle.synth.ears import draw_ears, typical_ear
 
 
@@ -94,10 +95,25 @@ def test_right_ears_alone_come_out_right_and_other_shapes_fail_alone(made_up):
     assert all("does not look like an ear" in scan.reason for scan in results[3:])
 
 
-def test_a_small_open_shape_with_no_sides_fits_to_a_hundredth_of_its_size():
-    teeth = [random_pose(pit).apply(Transform.of(0.15).apply(crown(41, pit))) for pit in (6, 9, 12)]
-    found = auricle.fit([Scan(f"{n}_R", tooth) for n, tooth in enumerate(teeth)], mirror=False)
-    for tooth, scan in zip(teeth, found.scans, strict=True):
-        assert scan.status == "ok" and not scan.transform.mirrors
-        assert closest(tooth.vertices, scan.fitted)[0].mean() < 0.01 * 11
+def test_a_small_open_shape_with_no_sides_fits_to_a_hundredth_of_its_size(save_all, caplog):
+    teeth = {f"{pit:02}_R": random_pose(pit).apply(Transform.of(0.15).apply(crown(41, pit))) for pit in (6, 9, 12)}
+    found = auricle.fit(save_all(teeth), mirror=False, workers=1)
+    for tooth, scan in zip(teeth.values(), found.scans, strict=True):
+        assert (scan.status, scan.unit, scan.transform.mirrors) == ("ok", "mm", False)
+        assert gaps_both_ways(tooth, scan.fitted).mean() < 0.003 * 9
     assert found.model.pca.shares[0] > 0.8
+    assert "taken to be in mm" in caplog.text
+
+
+def test_molars_in_any_unit_fit_to_a_hundredth_of_their_size_right_to_the_neck(save_all):
+    teeth = [random_pose(seed).apply(molar(seed)) for seed in (0, 1, 5)]
+    units = {"cm": 0.1, "m": 0.001, "mm": 1}
+    stored = {unit: Transform.of(scale).apply(tooth) for (unit, scale), tooth in zip(units.items(), teeth, strict=True)}
+    folder = save_all(stored)
+    found = auricle.fit(folder, mirror=False, workers=1)
+    for tooth, scan in zip(teeth, [*auricle.project(found.model, folder / "cm.ply"), *found.scans[1:]], strict=True):
+        assert (scan.status, scan.unit) == ("ok", scan.id)
+        fitted = Transform.of(1 / units[scan.unit]).apply(scan.fitted)
+        gaps = closest(tooth.vertices, fitted)[0] / extents(tooth)[0]
+        assert gaps.mean() < 0.003 and np.percentile(gaps, 90) < 0.01
+        assert closest(fitted.vertices, tooth)[0].mean() < 0.003 * extents(tooth)[0]

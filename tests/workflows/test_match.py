@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from references import sphere
-from scan_shapes import crown
+from scan_shapes import crown, molar
 from surface_checks import closest, gaps_both_ways, random_pose, sharpest_turn
 
 import auricle
-from auricle import MatchOptions, Surface, Transform
+from auricle import Landmarks, MatchOptions, Surface, Transform
 from auricle.synth.ears import TRAITS, ear_with, typical_ear
 
 
@@ -47,6 +47,11 @@ def test_a_real_match_is_a_well_resolved_diffeomorphism(real, size):
     assert np.linalg.norm(flow.inverse().apply(found.surface.vertices) - points, axis=1).max() <= 0.05
     jacobians = np.stack([flow.apply(points + step) - flow.apply(points - step) for step in 0.05 * np.eye(3)], 1) / 0.1
     assert np.linalg.det(jacobians).min() > 0
+
+
+def test_two_very_different_real_ears_converge(data):
+    quality = auricle.match(data / "ears" / "P067_L.ply", data / "ears" / "tub_R.ply").quality
+    assert quality.converged and quality.error_mean < 0.1
 
 
 @pytest.mark.parametrize("options", [{}, {"kernel": "gaussian"}, {"data_term": "varifolds"}])
@@ -122,6 +127,21 @@ def test_a_small_shape_gets_a_kernel_of_its_size():
     inner = np.abs(source.vertices[:, :2] / [4.5, 3]).max(axis=1) < 0.9  # a rim is free to slide
     assert closest(found.surface.vertices[inner], target)[0].max() < 0.05
     assert sharpest_turn(found.surface) < 45
+
+
+@pytest.mark.parametrize("scale", [0.1, 10])
+def test_a_source_of_quite_another_size_matches_as_closely(scale):
+    source, target = molar(0), molar(3)
+    found = auricle.match(Transform.of(scale).apply(source), target)
+    assert closest(target.vertices, found.surface)[0].mean() < 0.03
+    assert np.linalg.norm(found.surface.vertices - target.vertices, axis=1).mean() < 0.5
+
+
+def test_landmarks_settle_the_pose_of_a_symmetrical_shape():
+    shape, half_turn = crown(), Transform.of(np.diag([-1.0, -1.0, 1.0]))
+    own = Landmarks(shape.vertices[[20, 57, 112, 140, 190]])
+    found = auricle.match(shape, shape, landmarks=(own, half_turn.apply(own)))
+    assert np.linalg.norm(found.surface.vertices - half_turn.apply(shape.vertices), axis=1).max() < 0.5
 
 
 def test_an_input_is_never_overwritten(pair, tmp_path):

@@ -144,6 +144,11 @@ class Cells:
         """1 where `other` has skin, and 0 at its rim and beyond."""
         return (other.depths[self.nearest_in(other)] > 1.5 * other.spacing).astype(float)
 
+    def reached_by(self, other: "Cells") -> Floats:
+        """As `covered_by`, but 1 at the rim too."""
+        gaps = np.linalg.norm(other.centres[self.nearest_in(other)] - self.centres, axis=1)
+        return np.maximum(self.covered_by(other), gaps < 1.5 * other.spacing)
+
 
 def oriented(points: Floats, normals: Floats, spacing: float) -> Floats:
     return np.hstack([points, NORMAL_WEIGHT * spacing * normals])

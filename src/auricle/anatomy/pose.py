@@ -9,6 +9,7 @@ from auricle.core import Transform
 
 CLOSE_CALL = 0.05  # in likeness, between the two sides
 GOOD_LIKENESS = 0.7
+LEAST_LIKENESS = 0.5
 
 
 @dataclass(frozen=True)

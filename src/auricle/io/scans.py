@@ -26,6 +26,13 @@ class Scan:
     def mm_per_unit(self) -> float:
         return MM_PER_UNIT[self.unit]
 
+    def taken_in(self, unit: str, remarks: tuple[str, ...]) -> "Scan":
+        """In millimetres, from a surface that still has its file's numbers, which are in `unit`."""
+        surface = self.surface
+        if unit != "mm":
+            surface = surface.with_vertices(surface.vertices * MM_PER_UNIT[unit])
+        return Scan(self.id, surface, unit, self.remarks + remarks)
+
 
 def find_scans(paths: Paths) -> dict[str, Path]:
     """The mesh files among these files and folders, by id and sorted by it.
@@ -52,8 +59,8 @@ def candidate_files(paths: Paths) -> list[tuple[str, Path]]:
     return list(found.values())
 
 
-def each_candidate(given: Path) -> Iterator[tuple[str, Path]]:
-    root, files = (given, files_below(given, MESH_SUFFIXES)) if given.is_dir() else (given.parent, iter([given]))
+def each_candidate(given: Path, suffixes: tuple[str, ...] = MESH_SUFFIXES) -> Iterator[tuple[str, Path]]:
+    root, files = (given, files_below(given, suffixes)) if given.is_dir() else (given.parent, iter([given]))
     return ((path.relative_to(root).with_suffix("").as_posix(), path) for path in files)
 
 
@@ -78,10 +85,8 @@ def read_scan(
         )
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    surface = cleaned.surface
-    if unit != "mm":
-        surface = surface.with_vertices(surface.vertices * MM_PER_UNIT[unit])
-    return Scan(Path(path).stem if id is None else id, surface, unit, cleaned.remarks + unit_remarks)
+    scan = Scan(Path(path).stem if id is None else id, cleaned.surface, remarks=cleaned.remarks)
+    return scan.taken_in(unit, unit_remarks)
 
 
 def read_scans(paths: Paths, unit: str | None = None) -> list[Scan]:

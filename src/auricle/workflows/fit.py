@@ -79,11 +79,13 @@ def fit(
     if method == "tps" and landmarks is None:
         raise InputError("the method tps needs landmarks")
     specimens, inputs = specimens_of(landmarks), files_of(landmarks)
-    given = None if template is None else _ready(Given.read(Source.of(template, unit), specimens), method, placement)
+    given = None
+    if template is not None:
+        given = _ready(Given.read(Source.of(template, unit), specimens, ear=mirror), method, placement)
     files = None if out is None else scan_files(Path(out), "fit", entries, template, table, *inputs)
     carried = carried_files(Path(out), inputs) if out is not None and specimens else None
     with Batch(workers, files.work_folder() if files else None, progress, scheduler) as batch:
-        screened = screen(entries, batch, ears=mirror)
+        screened = screen(entries, batch, ears=mirror, template=given.surface if given else None)
         _require_two(len(screened.entries), "there is only one")
         if specimens:
             screened = mark(screened, specimens, batch, needed=method == "tps", template_id=given.id if given else None)

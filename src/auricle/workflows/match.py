@@ -1,15 +1,13 @@
 """Deforming one surface onto another."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
 from threadpoolctl import threadpool_limits
 
-from auricle.align.distribution import FINAL_WIDTHS, Relief, likeness
-from auricle.align.distribution import align as align_to
-from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
-from auricle.anatomy.pose import CLOSE_CALL, Pose, locate
+from auricle.align.distribution import Relief
+from auricle.anatomy.hands import Marked
 from auricle.core import Floats, InputError, Landmarks, SpatialMap, Surface, Transform
 from auricle.correspondence.pins import Ties
 from auricle.io.meshes import require_mesh_name, write_surface
@@ -18,11 +16,11 @@ from auricle.lddmm.deformation import Deformation
 from auricle.lddmm.matching import Matcher, MatchOptions
 from auricle.lddmm.quality import FitQuality, judge
 from auricle.mesh.parts import diagonal
+from auricle.workflows.alike import read_alike
 from auricle.workflows.marks import GivenLandmarks, on_template, specimens_of
+from auricle.workflows.match_pose import guided_pose, rough_sizing, starting_pose
 from auricle.workflows.single_file import keeping_earlier, require_free
 from auricle.workflows.sources import Shape, Source
-
-OPPOSED = 0.5  # a likeness below minus this means that one of two aligned surfaces is inside out
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +65,19 @@ def match(
     if out is not None:
         require_mesh_name(out)
         require_free(out, source, target)
-    moving, goal = (each.read() for each in sources)
+    moving, goal = read_alike(sources)
     marks = None if landmarks is None else _marks(landmarks, moving, goal)
     options = (options or MatchOptions()).sized_for(diagonal(goal.surface))
-    surface, cells, target_cells = moving.surface, options.cells_of(moving.surface), options.cells_of(goal.surface)
-    pose = _pose(Relief.of(cells, options.width), Relief.of(target_cells, options.width), align)
+    sizing = rough_sizing(moving.surface, goal.surface) if align else Transform()
+    surface, marks = sizing.apply(moving.surface), marks and [sizing.apply(marks[0]), marks[1]]
+    cells, target_cells = options.cells_of(surface), options.cells_of(goal.surface)
+    reliefs = Relief.of(cells, options.width), Relief.of(target_cells, options.width)
+    pose = starting_pose(*reliefs, align)
+    if align and marks:
+        pose = guided_pose(pose, Marked(surface, marks[0]), Marked(goal.surface, marks[1]), *reliefs)
     if pose.inside_out:
         surface, cells = surface.flipped(), cells.flipped()
-    surface, transform = pose.transform.apply(surface), pose.transform @ Transform.of(moving.mm_per_unit)
+    surface, transform = pose.transform.apply(surface), pose.transform @ sizing @ Transform.of(moving.mm_per_unit)
     matcher = Matcher(cells.moved(pose.transform), options.controls_on(surface), options)
     ties = Ties.between(pose.transform.apply(marks[0]), marks[1]) if marks else None
     deformation, converged = matcher.match(target_cells, ties)
@@ -102,16 +105,3 @@ def _marks(given: GivenLandmarks | tuple[Landmarks, Landmarks], *scans: Scan) ->
     if absent := [name for name in ids if name not in specimens]:
         raise InputError(f"no landmarks have the id {absent[0]!r}; they have ids such as {next(iter(specimens))!r}")
     return [on_template(specimens[name], scan, name) for name, scan in zip(ids, scans, strict=True)]
-
-
-def _pose(moving: Relief, goal: Relief, search: bool) -> Pose:
-    """Where the source starts. Of two poses that are about as good, as on a symmetrical shape, its own is kept."""
-    if not search:
-        alike = likeness(moving, goal, LIKENESS_WIDTH)
-        return Pose(Transform(), abs(alike), margin=1.0, inside_out=alike < -OPPOSED)
-    found = locate(moving, goal, mirror=True, stated="L")
-    near = align_to(moving, goal, Transform.of(shift=goal.centre - moving.centre), ALIGN_WIDTHS, "similarity")
-    if likeness(moving.moved(near), goal, LIKENESS_WIDTH) > found.likeness - CLOSE_CALL:
-        found = replace(found, transform=near, inside_out=False)
-    moving = moving.flipped() if found.inside_out else moving
-    return replace(found, transform=align_to(moving, goal, found.transform, FINAL_WIDTHS, "similarity"))

@@ -12,7 +12,7 @@ from auricle.align.cells import Cells
 from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align
 from auricle.anatomy.hands import Marked
 from auricle.anatomy.names import SIDE_WORDS, Side
-from auricle.anatomy.pose import Pose, locate
+from auricle.anatomy.pose import LEAST_LIKENESS, Pose, locate
 from auricle.anatomy.reference import left_ear
 from auricle.batch.runner import Batch, Failure
 from auricle.core import Floats, InputError, Landmarks, Transform
@@ -30,7 +30,6 @@ from auricle.workflows.marks import Specimens, reach_on
 from auricle.workflows.screening import Screened, screen
 from auricle.workflows.sources import Source
 
-LEAST_LIKENESS = 0.5
 DOUBTFUL_ERROR = 0.05  # in kernel widths
 FAILED_ERROR = 0.12
 DOUBTFUL_COVERAGE = 0.6
@@ -132,7 +131,7 @@ def fit_entries(
     entries: Sequence[Entry], space: Space, placement: Placement, batch: Batch, landmarks: Specimens | None = None
 ) -> list[Outcome]:
     """From what `list_entries` gave, ears or heads, to an outcome for each ear, in order of id."""
-    scans = screen(entries, batch, ears=placement.mirror)
+    scans = screen(entries, batch, ears=placement.mirror, template=space.template)
     if landmarks:
         scans = mark(scans, landmarks, batch, needed=isinstance(space, VertexSpace))
     return fit_screened(scans, space, placement, batch)

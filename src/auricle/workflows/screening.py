@@ -10,10 +10,11 @@ from auricle.anatomy.crops import Crop, find_crops
 from auricle.anatomy.names import Side
 from auricle.batch.runner import Batch, Failure
 from auricle.core import InputError, Surface
-from auricle.io.units import HEAD
+from auricle.io.units import HEAD, MM_PER_UNIT
 from auricle.lddmm.matching import EAR_WIDTH
 from auricle.lddmm.space import LARGEST_AREA
 from auricle.mesh.parts import diagonal
+from auricle.workflows.alike import expected_size, sizes_around
 from auricle.workflows.inputs import Entry, first_few
 from auricle.workflows.sources import Source
 
@@ -60,9 +61,14 @@ class FoundEars:
     right: FoundEar | None
 
 
-def screen(entries: Sequence[Entry], batch: Batch, ears: bool) -> Screened:
-    """With `ears`, each head gives way to an entry for each of its ears."""
+def screen(entries: Sequence[Entry], batch: Batch, ears: bool, template: Surface | None = None) -> Screened:
+    """With `ears`, each head gives way to an entry for each of its ears.
+
+    Other anatomy is expected to be about as large as any `template`, or else as the other scans.
+    """
     sizes = batch.map("Reading", _measure, [(entry.source, ears) for entry in entries])
+    if not ears:
+        entries, sizes = _in_millimetres(entries, sizes, template)
     outcomes, heads = [], []
     for entry, size in zip(entries, sizes, strict=True):
         if ears and isinstance(size, Size) and size.more_than_an_ear:
@@ -124,8 +130,36 @@ def _split(head: Entry, found: FoundEars | Failure, taken: set[str]) -> list[tup
     ]
 
 
-def _measure(source: Source, or_head: bool) -> Size:
-    return Size.of(source.read(or_head).surface)
+def _measure(source: Source, ears: bool) -> Size:
+    """Of other anatomy, in the file's own unit."""
+    return Size.of((source.read(or_head=True) if ears else source.unconverted()).surface)
+
+
+def _in_millimetres(
+    entries: Sequence[Entry], stored: list[Size | Failure], template: Surface | None
+) -> tuple[Sequence[Entry], list[Size | Failure]]:
+    read = [
+        (entry.source, size.diagonal) for entry, size in zip(entries, stored, strict=True) if isinstance(size, Size)
+    ]
+    if not read:
+        return entries, stored
+    sources, diagonals = zip(*read, strict=True)
+    if template is None:
+        expected = expected_size(sources, diagonals, lambda row: sources[row].unconverted().surface)
+    else:
+        expected = sizes_around(diagonal(template))
+
+    def converted(entry: Entry, size: Size | Failure) -> Size | Failure:
+        if isinstance(size, Failure):
+            return size
+        try:
+            scale = MM_PER_UNIT[entry.source.unit_for(size.diagonal, expected)[0]]
+        except InputError as error:
+            return Failure(str(error))
+        return Size(size.area * scale**2, size.diagonal * scale)
+
+    entries = [replace(entry, source=replace(entry.source, expected=expected)) for entry in entries]
+    return entries, [converted(entry, size) for entry, size in zip(entries, stored, strict=True)]
 
 
 def _find_ears(source: Source) -> FoundEars:

@@ -1,31 +1,38 @@
 """A scan that is in a file or in memory."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from auricle.anatomy.crops import Crop
-from auricle.core import Surface
+from auricle.core import InputError, Surface
 from auricle.io.meshes import read_surface
 from auricle.io.scans import Scan, read_scan
-from auricle.io.units import EAR
+from auricle.io.units import EAR, MM_PER_UNIT, SizeRange, require_known_unit, settle_unit
 from auricle.mesh.clean import clean
+from auricle.mesh.parts import diagonal
 
 Shape = str | Path | Scan | Surface
+
+ANY_SIZE = SizeRange("a scan", 0, math.inf)
 
 
 @dataclass(frozen=True)
 class Source:
     """A file is read by the worker that needs it. A bare surface is in millimetres.
 
-    With a `crop`, the place holds a head and the scan is that ear of it.
+    With a `crop`, the place holds a head and the scan is that ear of it. A file with no `unit` gets the one in which
+    it has the `expected` size.
     """
 
     place: Path | Scan | Surface
     unit: str | None = None
     crop: Crop | None = None
+    expected: SizeRange = EAR
 
     @classmethod
     def of(cls, shape: Shape, unit: str | None) -> "Source":
+        require_known_unit(unit)
         return cls(shape if isinstance(shape, Scan | Surface) else Path(shape), unit)
 
     @property
@@ -39,6 +46,26 @@ class Source:
     def coarse(self) -> bool:
         """Whether it is the ear of a head whose mesh is too coarse there to show a pinna."""
         return self.crop is not None and self.crop.coarse
+
+    @property
+    def known_scale(self) -> float | None:
+        """How many mm each unit of `unconverted` is, where that need not be guessed."""
+        return MM_PER_UNIT.get(self.unit or "") if isinstance(self.place, Path) else 1.0
+
+    def unconverted(self) -> Scan:
+        """Clean and whole, but a file keeps its own numbers."""
+        return replace(self, unit="mm", expected=ANY_SIZE)._whole(or_head=False)
+
+    def converted(self, scan: Scan, expected: SizeRange) -> Scan:
+        """What `unconverted` gave, in mm."""
+        return scan.taken_in(*self.unit_for(diagonal(scan.surface), expected)) if isinstance(self.place, Path) else scan
+
+    def unit_for(self, size: float, expected: SizeRange) -> tuple[str, tuple[str, ...]]:
+        """The unit in which `unconverted` has this diagonal, and any remarks on it."""
+        try:
+            return settle_unit(size, self.unit if isinstance(self.place, Path) else "mm", expected)
+        except InputError as error:
+            raise InputError(f"{self.place}: {error}") from None
 
     def read(self, or_head: bool = False) -> Scan:
         """`or_head` lets a file have the size of a head, when its unit is settled."""
@@ -60,4 +87,4 @@ class Source:
             return Scan("surface", cleaned.surface, remarks=cleaned.remarks)
         if isinstance(self.place, Scan):
             return self.place
-        return read_scan(self.place, self.unit, expected=None if or_head else EAR)
+        return read_scan(self.place, self.unit, expected=None if or_head else self.expected)

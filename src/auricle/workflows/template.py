@@ -12,7 +12,7 @@ from auricle.align.cells import Cells
 from auricle.align.distribution import Placement, Relief, align, likeness
 from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
 from auricle.anatomy.names import Side
-from auricle.anatomy.pose import GOOD_LIKENESS, Pose
+from auricle.anatomy.pose import GOOD_LIKENESS, LEAST_LIKENESS, Pose
 from auricle.anatomy.reference import left_ear, locate_ear
 from auricle.batch.runner import Batch, Failure
 from auricle.core import AuricleError, Floats, InputError, Landmarks, Surface, Transform
@@ -22,9 +22,10 @@ from auricle.lddmm.matching import MatchOptions
 from auricle.lddmm.space import Correspondence, MomentumSpace, fine_cells
 from auricle.mesh.parts import hole_count
 from auricle.mesh.remesh import remesh, trimmed
+from auricle.workflows.alike import read_alike
 from auricle.workflows.inputs import Entry
 from auricle.workflows.marks import Specimens, on_template, reach_on
-from auricle.workflows.scan_fit import LEAST_LIKENESS, landmarks_of, place
+from auricle.workflows.scan_fit import landmarks_of, place
 from auricle.workflows.sources import Source
 
 SAMPLE = 48
@@ -49,8 +50,8 @@ class Given:
     landmarks: Landmarks | None
 
     @classmethod
-    def read(cls, source: Source, specimens: Specimens) -> "Given":
-        scan, name = source.read(), source.template_id
+    def read(cls, source: Source, specimens: Specimens, ear: bool) -> "Given":
+        scan, name = source.read() if ear else read_alike([source])[0], source.template_id
         placed = on_template(specimens[name], scan, f"the template {name}") if name in specimens else None
         return cls(name, scan.surface, placed)
 
@@ -68,12 +69,13 @@ class Posed:
 class RoughFit:
     """`transform` aligns the posed scan, and `covered` says which of the template's cells then lie on its skin.
 
-    `landmarks` are the scan's, taken back to the template.
+    Those along its rim are only `reached`. `landmarks` are the scan's, taken back to the template.
     """
 
     transform: Transform
     correspondence: Correspondence
     covered: Floats
+    reached: Floats
     landmarks: Landmarks | None
 
 
@@ -143,11 +145,20 @@ def estimate_space(
     assert guide is not None
     if given is None:
         # Skin that many scans lack would bring their crops into the modes.
-        covered = np.mean([fit.covered for fit in fits], axis=0)[space.cells.owners_of(space.template)]
-        template = remesh(trimmed(template, covered >= COVERED), EDGE * options.width)
-        skin, guide = skin.within(template), guide.near(template.vertices, NODE_REACH * options.width)
+        owners = space.cells.owners_of(space.template)
+        inner = _shared_part(template, [fit.covered[owners] for fit in fits], options.width)
+        skin, guide = skin.within(inner), guide.near(inner.vertices, NODE_REACH * options.width)
+        # An ear's rim is only its crop, but a tooth's is its neck. The mesh keeps that, and the flow carries it along.
+        template = (
+            inner if placement.mirror else _shared_part(template, [fit.reached[owners] for fit in fits], options.width)
+        )
     space = MomentumSpace.on(template, options, skin if options.cell_spacing == rough.cell_spacing else None, guide)
     return space.marked(landmarks and Pins.of(landmarks, template, reach_on(template)).on(template))
+
+
+def _shared_part(template: Surface, covered: Sequence[Floats], width: float) -> Surface:
+    """`covered` says, for each scan, which of the vertices it has."""
+    return remesh(trimmed(template, np.mean(covered, axis=0) >= COVERED), EDGE * width)
 
 
 def _first_template(sample: Sequence[Entry], posed: Sequence[Posed], width: float) -> tuple[Surface, Cells]:
@@ -222,4 +233,5 @@ def _fit_roughly(
     transform = found.correction @ transform
     laid = space.stretch.displaced(found.of_cells)
     on_template = landmarks and pulled_back(transform.apply(landmarks), space.cells.centres, laid.centres)
-    return RoughFit(transform, found, laid.covered_by(cells.moved(transform)), on_template)
+    placed = cells.moved(transform)
+    return RoughFit(transform, found, laid.covered_by(placed), laid.reached_by(placed), on_template)
