@@ -14,9 +14,11 @@ def test_an_initial_settles_nothing_but_a_row_of_the_table_does(tmp_path):
     found = records(["anna_r_smith", "bo", "cy"], "LLR")
     assert Labels(None).weigh(found) == (0, 0)
     assert not Labels(None).can_settle_hand([found[0][0]])
-    (tmp_path / "sides.csv").write_text("id,side\nbo.stl,right\n")
-    assert Labels(tmp_path / "sides.csv").weigh(found) == (0, 1)
-    assert Labels(tmp_path / "sides.csv").can_settle_hand([found[1][0]])
+    (tmp_path / "sides.csv").write_text("id,side\nBo.stl,right\n")
+    labels = Labels(tmp_path / "sides.csv")
+    labels.match_ids(file for file, _ in found)
+    assert labels.weigh(found) == (0, 1)
+    assert labels.can_settle_hand([found[1][0]])
 
 
 def test_names_count_only_if_they_follow_the_shapes():

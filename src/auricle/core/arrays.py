@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from auricle.core.errors import InputError
+
 Floats = NDArray[np.floating[Any]]
 Complexes = NDArray[np.complexfloating[Any, Any]]
 Ints = NDArray[np.integer[Any]]
@@ -12,7 +14,10 @@ Ints = NDArray[np.integer[Any]]
 
 def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """A contiguous copy that cannot be written to."""
-    array = np.array(values, dtype=dtype, order="C")
+    try:
+        array = np.array(values, dtype=dtype, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"expected an array of numbers, not this {type(values).__name__}") from error
     array.flags.writeable = False
     return array
 

@@ -17,7 +17,7 @@ class Landmarks:
     names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        points = np.array(self.points, dtype=float)
+        points = read_only(self.points).copy()
         if points.shape[1:] not in ((2,), (3,)) or not len(points):
             raise InputError(f"landmarks must be an (n, 2) or (n, 3) array, not {points.shape}")
         names = tuple(self.names) or _counting(len(points))

@@ -15,7 +15,7 @@ class Outline:
     points: Floats
 
     def __post_init__(self) -> None:
-        points = np.asarray(self.points, dtype=float)
+        points = read_only(self.points)
         if points.shape[1:] != (2,) or not np.isfinite(points).all():
             raise InputError("an outline is an (n, 2) array of finite numbers")
         points = points[(points != np.roll(points, -1, axis=0)).any(axis=1)]

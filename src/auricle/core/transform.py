@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from auricle.core.arrays import Floats, read_only
+from auricle.core.errors import InputError
 from auricle.core.landmarks import Landmarks
 from auricle.core.surface import Surface
 
@@ -40,7 +41,7 @@ class SpatialMap(ABC):
             return moved.flipped() if self.mirrors else moved
         points = np.asarray(shape, dtype=float)
         if points.shape[-1:] != (3,):
-            raise ValueError(f"points must have three coordinates, not shape {points.shape}")
+            raise InputError(f"points must have three coordinates, not shape {points.shape}")
         return self._move(points.reshape(-1, 3)).reshape(points.shape)
 
 
@@ -53,7 +54,7 @@ class Transform(SpatialMap):
     def __post_init__(self) -> None:
         object.__setattr__(self, "matrix", read_only(self.matrix))
         if self.matrix.shape != (4, 4):
-            raise ValueError(f"a transform is a 4×4 matrix, not {self.matrix.shape}")
+            raise InputError(f"a transform is a 4×4 matrix, not {self.matrix.shape}")
 
     @classmethod
     def of(cls, linear: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> "Transform":

@@ -8,6 +8,7 @@ from pathlib import Path
 from auricle.anatomy.names import Side, person_in_name, side_in_name
 from auricle.core import InputError
 from auricle.impressions.ledger import Examined, File
+from auricle.io.table_ids import respelt
 from auricle.io.tables import read_table
 
 LEAST_NAMED = 3  # in fewer names, an L or R may be someone's initial
@@ -22,7 +23,7 @@ class Labels:
 
     def __init__(self, table: str | Path | None) -> None:
         self._table, self._names_tell_sides = table, True
-        self._rows: Mapping[str, Mapping[str, str]] = {} if table is None else read_table(table)
+        self._rows = {} if table is None else read_table(table)
 
     def side(self, file: File) -> Side | None:
         return self._stated_side(file) or (side_in_name(file.id) if self._names_tell_sides else None)
@@ -48,18 +49,19 @@ class Labels:
         votes = stated + named if self._names_tell_sides and named.total() >= LEAST_NAMED else stated
         return votes[True], votes[False]
 
-    def require_known(self, files: Iterable[File]) -> None:
-        """A table need not name every scan."""
-        unknown, example = set(self._rows), ""
-        for file in files if unknown else ():
-            unknown -= {example := file.id, file.id + file.path.suffix}
-        if unknown and len(unknown) == len(self._rows):
-            raise InputError(f"{self._table}: none of its ids names a scan; the scans have ids such as {example!r}")
-        if unknown:
+    def match_ids(self, files: Iterable[File]) -> None:
+        """Find the scan that each row means. A table need not name every scan."""
+        if self._table is None:
+            return
+        known = {file.id for file in files}
+        self._rows = respelt(self._table, self._rows, known)
+        if known.isdisjoint(self._rows):
+            raise InputError(f"{self._table}: none of its ids names a scan; the scans have ids such as {min(known)!r}")
+        if unknown := self._rows.keys() - known:
             log.warning("%s has %d ids that name no scan, such as %s", self._table, len(unknown), min(unknown))
 
     def _stated_side(self, file: File) -> Side | None:
         return side_in_name(self._row(file).get("side", ""))
 
     def _row(self, file: File) -> Mapping[str, str]:
-        return self._rows.get(file.id) or self._rows.get(file.id + file.path.suffix, {})
+        return self._rows.get(file.id, {})

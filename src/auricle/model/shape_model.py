@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from auricle.align.distribution import Placement
 from auricle.core import Floats, InputError, Landmarks, Outline, Surface
+from auricle.core.arguments import checked
 from auricle.io.archives import from_arrays, read_arrays, to_arrays, write_arrays
 from auricle.stats.outliers import outlier_limit
 from auricle.stats.pca import Pca
@@ -94,10 +95,14 @@ class ShapeModel(Generic[Shape]):
     def variances(self) -> Floats:
         return self.pca.variances
 
+    @checked
     def scores(self, shape: Surface | Landmarks | Outline) -> Floats:
         """Of landmarks in any pose, or of another shape in the template's frame; `auricle.project` poses scans."""
+        if isinstance(shape, Landmarks | Outline) and isinstance(self.template, Surface):
+            raise InputError(f"a model of surfaces scores an auricle.Surface, not this {type(shape).__name__}")
         return self.pca.scores(self.representation.encode(shape)[None], self.representation.metric)[0]
 
+    @checked
     def shape(self, scores: ArrayLike = ()) -> Shape:
         """The shape with these scores on the first modes; with none, the mean."""
         scores = np.asarray(scores, dtype=float)
@@ -105,21 +110,25 @@ class ShapeModel(Generic[Shape]):
             raise InputError(f"scores must be at most {self.mode_count} finite numbers")
         return self.representation.decode(self.pca.rebuild(scores))
 
+    @checked
     def mode(self, number: int, sd: float) -> Shape:
         """The shape `sd` standard deviations from the mean along one mode (the paper's eq. 17)."""
         self._require_mode(number)
         return self.shape([0] * (number - 1) + [sd * np.sqrt(self.variances[number - 1])])
 
+    @checked
     def sample(self, count: int, seed: int = 0) -> list[Shape]:
         """Random shapes, with normal scores of each mode's variance."""
         if count < 0 or seed < 0:
             raise InputError("the count and the seed cannot be negative")
         return [self.shape(scores) for scores in self.pca.draw_scores(count, seed)]
 
+    @checked
     def truncate(self, modes: int) -> "ShapeModel[Shape]":
         self._require_mode(modes)
         return replace(self, pca=self.pca.truncated(modes))
 
+    @checked
     def save(self, path: str | Path) -> None:
         if not self.method:
             raise InputError(f"a model in a {type(self.representation).__name__} cannot be stored")
@@ -127,6 +136,7 @@ class ShapeModel(Generic[Shape]):
         write_arrays(path, arrays | to_arrays(self.representation))
 
     @staticmethod
+    @checked
     def load(path: str | Path) -> "ShapeModel[Any]":
         """Open a model file, or the folder that holds one."""
         path = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)

@@ -1,8 +1,6 @@
 """The scans of a run, and what their names and the table say of each."""
 
 import logging
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,8 +9,8 @@ from typing import get_args
 from auricle.anatomy.crops import Crop
 from auricle.anatomy.names import Side, person_in_name, side_in_name
 from auricle.core import InputError, Landmarks
-from auricle.io.meshes import MESH_SUFFIXES
 from auricle.io.scans import Paths, Scan, find_scans
+from auricle.io.table_ids import respelt
 from auricle.io.tables import read_table
 from auricle.io.units import require_known_unit
 from auricle.workflows.sources import Source
@@ -96,7 +94,7 @@ def rows_by_id(table: str | Path, places: Mapping[str, object]) -> dict[str, dic
     """The table's rows. An id there may carry its file's suffix, name one ear of a head, or be spelt loosely."""
     names_of = {scan_id: {scan_id, *_ear_ids(scan_id, places).values()} for scan_id in places}
     known: set[str] = set().union(*names_of.values())
-    rows = _respelt(table, read_table(table), known)
+    rows = respelt(table, read_table(table), known)
     unknown = sorted(rows.keys() - known)
     missing = sorted(scan_id for scan_id, own in names_of.items() if not own & rows.keys())
     if len(missing) == len(places):
@@ -105,27 +103,3 @@ def rows_by_id(table: str | Path, places: Mapping[str, object]) -> dict[str, dic
         if names:
             log.warning("%s has %s: %s", table, what, first_few(names))
     return rows
-
-
-def _respelt(table: str | Path, rows: dict[str, dict[str, str]], known: set[str]) -> dict[str, dict[str, str]]:
-    """Each row under the id that it means, where only one id that lacks a row could be meant."""
-    exact = {name: name.rpartition(".")[0] if _has_suffix(name) and name not in known else name for name in rows}
-    lacking: dict[str, list[str]] = {}
-    for scan_id in known - set(exact.values()) if not known.issuperset(exact.values()) else ():
-        lacking.setdefault(_loosely(scan_id), []).append(scan_id)
-    spelt: dict[str, str] = {}
-    for name, bare in exact.items():
-        meant = [] if bare in known else lacking.get(_loosely(bare), [])
-        scan_id = meant[0] if len(meant) == 1 else bare
-        if spelt.setdefault(scan_id, name) != name:
-            raise InputError(f"{table}: the ids {spelt[scan_id]!r} and {name!r} both name {scan_id!r}")
-    return {scan_id: rows[name] for scan_id, name in spelt.items()}
-
-
-def _has_suffix(name: str) -> bool:
-    return name.lower().endswith(MESH_SUFFIXES)
-
-
-def _loosely(name: str) -> str:
-    """Without what gets lost on the way to a spreadsheet: case, a number's zeros, and a Mac's or Windows's spelling."""
-    return re.sub(r"^0+(?=\d+$)", "", unicodedata.normalize("NFC", name).casefold().replace("\\", "/"))

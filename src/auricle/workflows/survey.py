@@ -78,7 +78,7 @@ def survey(
     with open_ledger(folder) as ledger:
         with Batch(workers, None, progress, scheduler) as batch:
             take_in(ledger, paths, unit)
-            labels.require_known(ledger.files())
+            labels.match_ids(ledger.files())
             reference = settle_reference(ledger, labels, unit, share, batch)
             examine_new(ledger, reference, batch)
             reference = follow_labels(ledger, labels, reference)

@@ -65,7 +65,7 @@ def project_on_survey(
         take_in(ledger, paths, unit)
         if ledger.file_count() > MOST_PROJECTED:
             raise InputError(f"`project` takes up to {MOST_PROJECTED:,} scans at a time; `survey` adds any number")
-        labels.require_known(ledger.files())
+        labels.match_ids(ledger.files())
         examine_new(ledger, reference, batch)
         labels.weigh(ledger.records())
         describe_new(ledger, reference, model.representation, batch)
