@@ -6,7 +6,6 @@ from auricle.align.cells import Cells
 from auricle.align.distribution import Relief
 from auricle.anatomy.pose import Pose, locate
 from auricle.core import Surface
-from auricle.synth.ears import typical_ear
 
 EAR_FEATURE_SIZE = 10.0  # mm
 SPACING = 1.5
@@ -15,6 +14,8 @@ SPACING = 1.5
 @cache
 def left_ear() -> Relief:
     """Our made-up ear, with x to the front, y out of the head and z up."""
+    from auricle.synth.ears import typical_ear  # slow to load, and a match does without it
+
     return _relief(typical_ear(SPACING))
 
 
