@@ -46,9 +46,8 @@ def summarise(
             if len(examples[kind]) < kept.MOST_DOUBTFUL:
                 examples[kind].append(row)
     outliers = population.outliers[census.sound[population.outliers]]
-    counts = kept.Counts(
-        *(tally[name] for name in ("ok", "doubtful", "failed", "L", "R")), len(census.modelled), len(outliers)
-    )
+    ok, doubted, failed, left, right = (tally[name] for name in ("ok", "doubtful", "failed", "L", "R"))
+    counts = kept.Counts(ok, doubted, failed, left, right, len(census.modelled), len(outliers))
     reasons = tuple(
         kept.Reason(*kind, count, census.ids[examples[kind][0]]) for kind, count in kinds.most_common(kept.MOST_REASONS)
     )

@@ -138,7 +138,7 @@ def _results(
 ) -> Iterator[PlacedScan]:
     rows = np.flatnonzero(census.described)
     neighbours = {
-        row: {ids[index]: length for index, length in zip(indices, lengths.tolist(), strict=True)}
+        int(row): {ids[index]: length for index, length in zip(indices, lengths.tolist(), strict=True)}
         for row, indices, lengths in zip(rows, *nearest(scores, population.scores[rows], NEIGHBOURS), strict=True)
     }
     for row, each in enumerate(census.standings()):
