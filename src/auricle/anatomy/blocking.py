@@ -55,7 +55,7 @@ def open_canal(head: Surface, point: Floats, inward: Floats) -> OpenCanal | None
         mouth = -_shares_beyond(depths[skin.faces[walls]] - level) @ (skin.area_vectors[walls] @ inward)
         if pocket[rim].any() or not 0 < mouth < WIDEST_ENTRANCE:
             break
-        radii.append(np.sqrt(mouth / np.pi))
+        radii.append(float(np.sqrt(mouth / np.pi)))
         if depths[tip] - level >= SHALLOWEST and radii[-1] - radii[-1 - FLARE_STEPS] < MOUTH_FLARE * STEP * FLARE_STEPS:
             lip = skin.vertices[np.unique(skin.faces[walls & ~pocket[skin.faces].all(axis=1)])].mean(axis=0)
             found = OpenCanal(lip + (level - lip @ inward) * inward, inward, skin.vertices[tip])
@@ -72,7 +72,7 @@ def blocked(head: Surface, canal: OpenCanal) -> Surface:
     head = bisected(head, longest)
     tip = int(np.linalg.norm(head.vertices - canal.tip, axis=1).argmin())
     within = _pocket(head, canal.depth_of(head.vertices) > 0, tip)
-    return mended(head.subset(~within[head.faces].any(axis=1))).surface
+    return mended(head.subset(np.flatnonzero(~within[head.faces].any(axis=1)))).surface
 
 
 def _pocket(skin: Surface, beyond: NDArray[np.bool_], seed: int) -> NDArray[np.bool_]:
