@@ -12,29 +12,18 @@ from auricle.kernels.compiled import Real, inlined, serial
 BLOCK = 32
 FAR = 3e38
 GRID_BITS = 10
+_SPACED = np.array([int(f"{cell:b}", 8) for cell in range(2**GRID_BITS)])  # with two zeros before each bit
 
 
-@serial
 def _blocks(points: Floats) -> tuple[Floats, Floats, Ints]:
     """The points along a Z-order curve, padded with the last; the corners of each block's box; and their numbers."""
-    count = points.shape[1]
-    low, codes = points[:3].min(), np.zeros(count, np.int64)
-    scale = (2**GRID_BITS - 1) / max(points[:3].max() - low, 1e-30)
-    for axis in range(3):
-        for i in range(count):
-            cell = int((points[axis, i] - low) * scale)
-            for bit in range(GRID_BITS):
-                codes[i] |= (cell >> bit & 1) << (3 * bit + axis)
-    blocks = -(-count // BLOCK)
-    order = np.argsort(codes)[np.minimum(np.arange(blocks * BLOCK), count - 1)]
-    tiles, boxes = np.empty((blocks, 6, BLOCK), np.float32), np.empty((2, 3, blocks), np.float32)
-    for block in range(blocks):
-        for axis in range(6):
-            for i in range(BLOCK):
-                tiles[block, axis, i] = points[axis, order[block * BLOCK + i]]
-            if axis < 3:
-                boxes[0, axis, block], boxes[1, axis, block] = tiles[block, axis].min(), tiles[block, axis].max()
-    return tiles, boxes, order
+    count, offsets = points.shape[1], points[:3] - points[:3].min()
+    x, y, z = _SPACED[(offsets * np.float64((2**GRID_BITS - 1) / max(offsets.max(), 1e-30))).astype(int)]
+    keys = np.sort((x | y << 1 | z << 2) << 32 | np.arange(count))  # several times quicker than an argsort
+    order = keys.take(np.arange(-(-count // BLOCK) * BLOCK), mode="clip") & (1 << 32) - 1
+    rows, starts = points.take(order, axis=1), np.arange(0, count, BLOCK)
+    boxes = np.array([extreme.reduceat(rows[:3], starts, axis=1) for extreme in (np.minimum, np.maximum)])
+    return rows.reshape(6, -1, BLOCK).transpose(1, 0, 2).copy(), boxes, order
 
 
 @inlined
@@ -90,8 +79,9 @@ def _least_bits(values: Floats) -> Real:
 
 
 @serial
-def _farthest_points(points: Floats, seed: int, radius: float) -> tuple[Ints, Ints]:
-    tiles, boxes, order = _blocks(points)
+def _farthest_points(
+    points: Floats, tiles: Floats, boxes: Floats, order: Ints, seed: int, radius: float
+) -> tuple[Ints, Ints]:
     squared, owner = np.full((len(tiles), BLOCK), np.float32(FAR)), np.zeros((len(tiles), BLOCK), np.int32)
     worst, reach = np.full(len(tiles), np.float32(FAR)), np.empty(len(tiles), np.float32)
     seeds, found = np.empty(points.shape[1], np.int64), 0
@@ -119,8 +109,7 @@ def _farthest_points(points: Floats, seed: int, radius: float) -> tuple[Ints, In
 
 
 @serial
-def _nearest(queries: Floats, points: Floats) -> Ints:
-    tiles, boxes, order = _blocks(points)
+def _nearest(queries: Floats, tiles: Floats, boxes: Floats, order: Ints) -> Ints:
     found, reach = np.empty(queries.shape[1], np.int64), np.empty(len(tiles), np.float32)
     squared = np.empty(BLOCK, np.float32)
     for query in range(queries.shape[1]):
@@ -152,10 +141,10 @@ def spread(points: Floats, radius: float) -> tuple[Ints, Ints]:
     Ties apart, the choice depends on neither pose nor numbering.
     """
     rows = _six_rows(points, points.mean(axis=0))
-    return _farthest_points(rows, int(np.argmax((rows * rows).sum(axis=0))), float(radius))
+    return _farthest_points(rows, *_blocks(rows), int(np.argmax((rows * rows).sum(axis=0))), float(radius))
 
 
 def nearest(queries: Floats, points: Floats) -> Ints:
     """For each query, the number of the nearest point."""
     centre = points.mean(axis=0)
-    return _nearest(_six_rows(queries, centre), _six_rows(points, centre))
+    return _nearest(_six_rows(queries, centre), *_blocks(_six_rows(points, centre)))
