@@ -22,7 +22,8 @@ PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 # These take too long, so an example ends once its call has reached one. So does any call with a scheduler.
-ONLY_CALLED = {
+ONLY_CALLED = {"demo", "hrtf", "simulate_hrtf", "study", "personalize"}
+ONLY_CALLED |= {"synth_head", "synth_impressions", "extract", "build_reference"}
     "demo",
     "hrtf",
     "simulate_hrtf",
