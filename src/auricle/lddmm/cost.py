@@ -15,7 +15,7 @@ from auricle.lddmm.shooting import CLASSICAL, Geodesic, Scheme
 
 RIDGE = 1e-3
 SMOOTHING = 0.02
-EVENING = 0.6
+EVENING = 0.4
 
 
 class WhitenedMomenta:

@@ -36,8 +36,8 @@ class Stage(NamedTuple):
     iterations: int
 
 
-# More iterations here would fit the cells' graininess by sliding the skin along itself.
-STAGES = [Stage(0.8, 0.4, 6), Stage(0.4, 0.25, 7), Stage(0.2, 0.15, 6)]
+# More iterations here, or a preconditioner, would fit the cells' graininess by sliding the skin along itself.
+STAGES = [Stage(0.8, 0.4, 8), Stage(0.4, 0.25, 10), Stage(0.2, 0.15, 10)]
 NEEDLESS = 0.06  # on surfaces closer than this share of its width, a stage would fit nothing but that graininess
 # In kernel widths:
 GAP_TOLERANCE = 0.18
@@ -124,7 +124,8 @@ class Matcher:
         """The deformation, and whether it converged. Any `ties` pull their points towards known places."""
         target = target.moved(self._centring)
         ties = ties and replace(ties, points=self._centring.apply(ties.points))
-        descent = Descent(self._approach(target, ties), first_step=0.02, precondition=self._precondition)
+        precondition = self._coordinates.preconditioner(self._source.areas.sum())
+        descent = Descent(self._approach(target, ties), first_step=0.02, precondition=precondition)
         return self._settle(target, descent, MATCHING, *self._pulls(self._source, ties))
 
     def follow(self, target: Cells | None, displacements: Floats) -> tuple[Deformation, bool]:
@@ -141,10 +142,6 @@ class Matcher:
             return self._deformation(descent.position), True
         descent = Descent(descent.position, first_step=0.02)
         return self._settle(target.moved(self._centring), descent, FOLLOWING, anchors)
-
-    @cached_property
-    def _precondition(self) -> Callable[[Floats], Floats]:
-        return self._coordinates.preconditioner(self._source.areas.sum())
 
     @cached_property
     def _small_deformation(self) -> Callable[[Floats], Floats]:
@@ -168,7 +165,7 @@ class Matcher:
             term = distance.KernelDistance(
                 kind, distance.Measure(goal.centres, features, width), moved.shared_with(goal, width)
             )
-            descent = Descent(z, first_step=0.1, precondition=self._precondition)
+            descent = Descent(z, first_step=0.1)
             mismatch = summed(kernel_mismatch(cells, stretch, term), *self._pulls(cells, ties))
             descent.run(self._cost(cells, z, displaced, mismatch, scheme=MIDPOINT), stage.iterations)
             z = descent.position
