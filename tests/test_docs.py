@@ -24,15 +24,6 @@ FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 # These take too long, so an example ends once its call has reached one. So does any call with a scheduler.
 ONLY_CALLED = {"demo", "hrtf", "simulate_hrtf", "study", "personalize"}
 ONLY_CALLED |= {"synth_head", "synth_impressions", "extract", "build_reference"}
-    "demo",
-    "hrtf",
-    "simulate_hrtf",
-    "study",
-    "personalize",
-    "synth_head",
-    "synth_impressions",
-    "build_reference",
-}
 # These are run once, and that result answers every example.
 RUN_ONCE = {"fit": "model", "survey": "survey"}
 SMALLER = {"workers": 1, "options": COARSE, "people": 1, "edge_mm": 2, "faces": 2000, "count": 2}
