@@ -60,9 +60,9 @@ class Install:
         if user := self.stranger:
             os.chown(self.home, user["user"], user["group"])
 
-    def run(self, program: str, *arguments: str) -> str:
+    def run(self, program: str, *arguments: str, home: Path | None = None) -> str:
         """With none of our variables, so that no cache or path of ours can help it."""
-        variables = {"HOME": str(self.home), "PATH": os.defpath}
+        variables = {"HOME": str(home or self.home), "PATH": os.defpath}
         return run(self.environment / "bin" / program, *arguments, cwd=self.home, env=variables, **self.stranger)
 
     def python_version(self) -> str:
@@ -93,6 +93,9 @@ class Install:
         require(bool(before), f"no compiled code was kept in {cache}")
         self.run("auricle", *command)
         require(compiled() == before, "a second run compiled again")
+        if self.read_only:
+            said = self.run("auricle", *command, home=self.environment)
+            require(said.count("set NUMBA_CACHE_DIR") == 1, f"with no writable home, it says:\n{said}")
 
 
 def require(holds: bool, otherwise: str) -> None:

@@ -4,6 +4,7 @@ Every new install waits for these to compile. Numba takes from half a second to 
 index by an array, or copy into a slice, so those stay outside a compiled function or are written as loops.
 """
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, wraps
@@ -30,7 +31,7 @@ STALL_SECONDS = 3e-3
 SLOWEST_PAIR_SECONDS = 3e-9
 REST_SECONDS = 0.5
 
-_OPTIONS = {"cache": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}  # none is a callback
+_OPTIONS = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}  # none is a callback
 
 
 def threaded(pairs: Callable[..., int]) -> Callable[[Function], Function]:
@@ -90,9 +91,27 @@ def inlined(function: Function) -> Function:
     return _compiled(function, forceinline=True)
 
 
+def cached(**options: Any) -> Callable[[Function], Function]:
+    """`numba.njit` with its cache, or without if no folder can be written, as in a container with no home."""
+
+    def compile_function(function: Function) -> Function:
+        try:
+            return numba.njit(function, cache=True, **options)
+        except RuntimeError:
+            _warn_of_no_cache()
+            return numba.njit(function, **options)
+
+    return compile_function
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger(__name__).warning("no folder can keep compiled code, so every run is slow; set NUMBA_CACHE_DIR")
+
+
 def _compiled(function: Any, **options: bool) -> Any:
     """Numba renews its cache when a loop's own file changes, but not when that of a formula compiled into it does."""
-    compiled = numba.njit(function, **options, **_OPTIONS)
+    compiled = cached(**options, **_OPTIONS)(function)
     with suppress(AttributeError):  # the stamp is not public, and there is none with NUMBA_DISABLE_JIT
         used = (each for each in function.__globals__.values() if is_jitted(each))
         if stamps := [each._cache._cache_file._source_stamp for each in used if each.__module__ != function.__module__]:

@@ -1,14 +1,14 @@
 """Where a surface passes through itself."""
 
-import numba
 import numpy as np
 from scipy.spatial import KDTree
 
 from auricle.core import Floats, Ints, Surface
+from auricle.kernels.compiled import cached
 
 TOUCH = 1e-9  # of a triangle's size: nearer than this is rounding, and counts as lying in its plane
 
-_compiled = numba.njit(cache=True)  # no fastmath, since signs decide
+_compiled = cached()  # no fastmath, since signs decide
 Point = tuple[float, float, float]
 
 

@@ -1,10 +1,10 @@
 """Finding the holes of a surface, and the triangles that close them."""
 
 import igl
-import numba
 import numpy as np
 
 from auricle.core import Floats, Ints, Surface
+from auricle.kernels.compiled import cached
 from auricle.mesh.topology import boundary_edges, half_edges
 
 MOST_RIM_VERTICES = 1500  # the work grows as the cube
@@ -44,7 +44,7 @@ def closed(surface: Surface, loops: list[Ints]) -> Surface:
     return Surface(np.vstack(vertices), np.vstack(faces))
 
 
-@numba.njit(cache=True)
+@cached()
 def _best_apexes(points: Floats, joined: np.ndarray) -> Ints:
     """For each chord (i, j) of a polygon, the third corner of its triangle in the least triangulation from i to j."""
     count = len(points)

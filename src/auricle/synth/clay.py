@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter, map_coordinates
 
 from auricle.core import Floats
+from auricle.kernels.compiled import cached
 
 _BALL_GAP_MM = 0.7  # close enough that a row of balls shows no beads
 
@@ -69,7 +69,7 @@ def _splined(knots: Floats) -> Floats:
     return CubicSpline(along, knots, bc_type="natural")(np.linspace(0, along[-1], int(along[-1] / _BALL_GAP_MM) + 2))
 
 
-@numba.njit(cache=True, fastmath={"contract", "afn"})
+@cached(fastmath={"contract", "afn"})
 def _lower_to_balls(
     distance: Floats, centres: Floats, radii: Floats, low: np.ndarray, high: np.ndarray, spacing: float
 ) -> None:

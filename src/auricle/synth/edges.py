@@ -1,11 +1,11 @@
 """Edge collapses and flips that keep a manifold mesh manifold. Each call makes one sweep."""
 
 import igl
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from auricle.core import Floats, Ints, Surface
+from auricle.kernels.compiled import cached
 
 
 def rim_edges(surface: Surface) -> Ints:
@@ -35,7 +35,7 @@ def with_delaunay_flips(surface: Surface) -> Surface:
     return Surface(surface.vertices, faces)
 
 
-@numba.njit(cache=True)
+@cached()
 def _collapse(
     vertices: Floats, faces: Ints, corners: Ints, fans: Ints, starts: Ints, on_rim: NDArray, kept: NDArray
 ) -> None:
@@ -73,7 +73,7 @@ def _collapse(
                     faces[other, k] = a
 
 
-@numba.njit(cache=True)
+@cached()
 def _flip(faces: Ints, angles: Floats, fans: Ints, starts: Ints) -> None:
     """Turn faces (tip, a, b) and (far, b, a) into (tip, a, far) and (far, b, tip), in place."""
     touched = starts * 0
