@@ -98,6 +98,35 @@ def test_a_lone_bend_is_named_by_the_guide_or_else_by_its_depth(whole):
     assert np.isnan(measure_canal(early, guide).bend_angles).tolist() == [True, False]
 
 
+@pytest.mark.parametrize("guided", [True, False])
+@pytest.mark.parametrize("length", [24, 14])
+def test_a_sharper_curve_at_the_entrance_is_not_taken_for_a_bend(whole, guided, length):
+    tube = swept(length, bends=((-3, 35), (2.4, -55), (7.5, 40), (16, -30)), area=lambda places: 24 + 0 * places)
+    canal = measure_canal(tube.surface, whole if guided else None)
+    places = canal.bend_positions + tube.places_of(canal.centreline[:1])[0]
+    assert places == pytest.approx([7.5, 16 if length > 20 else np.nan], abs=1, nan_ok=True)
+
+
+def test_a_bend_that_turns_against_the_guide_s_is_not_reported(whole):
+    canal = measure_canal(swept(bends=((6, -25),)).surface, whole)
+    assert np.isnan(canal.bend_angles).all()
+
+
+def test_a_guide_keeps_the_entrance_out_of_a_canal_that_flares_at_its_first_bend(whole):
+    tube = swept(area=lambda places: np.pi * np.interp(places, [0, 4.5, 7.2, 24], [4.4, 4.3, 3, 2.8]) ** 2, bowl=False)
+    assert tube.places_of(measure_canal(tube.surface).centreline[:1])[0] > 6
+    canal = measure_canal(tube.surface, whole)
+    assert tube.places_of(canal.centreline[:1])[0] < 3.5
+    assert canal.bend_points == pytest.approx(tube.centre_at(PLACES), abs=1)
+
+
+def test_a_guide_that_is_misplaced_along_the_canal_does_not_move_the_entrance(whole):
+    moved = replace(
+        whole, centreline=whole.centreline + np.array([0, 0, 3]), bend_points=whole.bend_points + np.array([0, 0, 3])
+    )
+    assert measure_canal(swept().surface, moved).centreline[0] == pytest.approx(whole.centreline[0], abs=0.4)
+
+
 def test_a_guide_that_is_off_gives_the_same_canal_and_one_far_away_gives_none(whole):
     surface = swept().surface
     canal = measure_canal(surface, replace(whole, centreline=whole.centreline + np.array([2.5, -2, 1])))

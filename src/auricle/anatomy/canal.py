@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from auricle.anatomy.canal_bends import bends_of
+from auricle.anatomy.canal_names import USUAL, expected_from, named
 from auricle.core import Floats, InputError, Surface, read_only
 from auricle.mesh.centreline import Guide, Tube, find_tube
 from auricle.mesh.centreline_smoothing import smoothed
@@ -13,6 +14,7 @@ from auricle.mesh.slices_points import wall_points
 NARROWEST_MM, WIDEST_MM = 2.0, 14.0  # diameters of a circle of the same area
 SHORTEST_REST_MM = 14.0  # of a tube that is much wider at first; less is the bottom of a concha
 AXES_SMOOTHING_MM = 0.6
+ENTRANCE_PLAY_MM = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,18 +49,37 @@ class Canal:
 def measure_canal(shape: Surface | Floats, guide: Canal | None = None) -> Canal:
     """The canal of a mesh or an (n, 3) cloud in any pose. An InputError says why there is none.
 
-    `guide` is a canal that lies within a few millimetres of it, which saves the search.
+    `guide` is a canal that lies within a few millimetres of it, which saves the search, names the bends, and steadies
+    an entrance that the wall leaves in doubt.
     """
     rough = None if guide is None else Guide(guide.centreline, np.sqrt(guide.areas / np.pi))
     tube = _canal_part(find_tube(wall_points(shape), rough))
+    if guide is None:
+        bend_positions, bend_angles = named([bend for bend in bends_of(tube) if bend.position >= 0], USUAL)
+    else:
+        tube, bend_positions, bend_angles = _like(guide, tube)
     positions = np.arange(np.floor(tube.length) + 1)
     major, minor = 2 * smoothed(tube.places, tube.semi_axes, positions, AXES_SMOOTHING_MM)[0].T
-    bend_positions, bend_angles = bends_of(tube, None if guide is None else guide.bend_points)
     found = np.isfinite(bend_positions)
     points = tube.line(np.concatenate([positions, np.where(found, bend_positions, 0)]))[0]
     bend_points = np.where(found[:, None], points[-2:], np.nan)
     areas = np.pi / 4 * major * minor
     return Canal(points[:-2], positions, areas, major, minor, tube.length, bend_positions, bend_points, bend_angles)
+
+
+def _like(guide: Canal, tube: Tube) -> tuple[Tube, Floats, Floats]:
+    """The tube from its entrance, and the positions and angles of the bends that answer to the guide's."""
+    places = tube.places_of(np.vstack([guide.centreline[0], guide.bend_points]))
+    positions, angles = named(bends_of(tube), expected_from(guide.centreline, guide.bend_points, places[1:]))
+    # A long, even funnel has no plain foot. The guide gives two more opinions: its own entrance, and as far before the
+    # first bend as that is, which holds even if the guide is misplaced. The foot yields only if both are against it.
+    opinions = np.array([places[0], positions[0] - guide.bend_positions[0]])
+    start = np.clip(0, opinions.min() - ENTRANCE_PLAY_MM, opinions.max() + ENTRANCE_PLAY_MM)
+    if abs(start) > 0:  # not NaN either
+        too_wide = tube.places[(2 * tube.radii > WIDEST_MM) & (tube.places < 0)]
+        part = tube.between(np.clip(start, too_wide.max(initial=-np.inf), tube.length / 2), tube.length)
+        tube, positions = part, positions + part.length - tube.length
+    return tube, np.where(positions >= 0, positions, np.nan), np.where(positions >= 0, angles, np.nan)
 
 
 def _canal_part(tube: Tube) -> Tube:

@@ -4,6 +4,7 @@ Every length here is a multiple of the tube's own radius, so the unit does not m
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,16 +47,16 @@ class Tube:
     frames: Floats
     length: float
 
-    @property
+    @cached_property
     def semi_axes(self) -> Floats:
         """(n, 2), the longer first."""
         return np.linalg.norm(self.frames[:, 1:3], axis=2)
 
-    @property
+    @cached_property
     def radii(self) -> Floats:
         return np.sqrt(self.semi_axes.prod(axis=1))
 
-    @property
+    @cached_property
     def radius(self) -> float:
         """The typical radius of the tube proper."""
         return float(np.interp(np.linspace(0, self.length, 16), self.places, self.radii).mean())
@@ -73,8 +74,8 @@ class Tube:
         return places[rows] + ((points - centres[rows]) * directions[rows]).sum(axis=1)
 
     def between(self, start: float, stop: float) -> "Tube":
-        """The part between two places, as far as it has them, with places from its new start."""
-        start, stop = np.clip([start, stop], 0, self.length)
+        """The part between two places, as far as it has sections, with places from its new start."""
+        start, stop = np.clip([start, stop], min(self.places[0], 0), self.length)
         return Tube(self.places - start, self.frames, float(stop - start))
 
 
@@ -101,7 +102,7 @@ class _Stretch(NamedTuple):
 
 def _guided(wall: Floats, guide: Guide) -> _Stretch | None:
     for frame in frames_along(wall, guide.centres, guide.radii):
-        if (start := settled(wall, frame)) and (stretch := _traced(wall, start)) and stretch.long_enough:
+        if (start := settled(wall, frame)) and (stretch := _traced(wall, start, guide)) and stretch.long_enough:
             return stretch
     return None
 
@@ -113,7 +114,7 @@ def _searched(wall: Floats, guide: Guide | None) -> _Stretch:
     stretches: list[_Stretch] = []
     for frame in frames[:MOST_SEEDS]:
         start = None if _passed(frame, stretches) else settled(wall, frame)
-        if start and not _passed(start.frame, stretches) and (stretch := _traced(wall, start)):
+        if start and not _passed(start.frame, stretches) and (stretch := _traced(wall, start, guide)):
             stretches.append(stretch)
     size = np.median(((wall - np.median(wall, axis=1, keepdims=True)) ** 2).sum(axis=0))
     stretches = [stretch for stretch in stretches if stretch.length * stretch.radius > POCKET_SHARE * size]
@@ -122,7 +123,7 @@ def _searched(wall: Floats, guide: Guide | None) -> _Stretch:
         large = (stretch for stretch in long if stretch.length * stretch.radius > DEBRIS_SHARE * largest)
         best = max(large, key=lambda stretch: stretch.merit)
         # A march that began in the funnel knows less of it than one from the heart of the tube.
-        again = _traced(wall, best.slices[_core(best.slices)])
+        again = _traced(wall, best.slices[_core(best.slices)], guide)
         return again if again and again.long_enough else best
     missing = "it has no tube" if guide is None else "it has no tube where the others have one"
     if not stretches:
@@ -140,15 +141,19 @@ def _passed(frame: Floats, stretches: list[_Stretch]) -> bool:
     return any(gap < stretch.radius / 2 for gap, stretch in zip(gaps, stretches, strict=True))
 
 
-def _traced(wall: Floats, start: Slice) -> _Stretch | None:
+def _traced(wall: Floats, start: Slice, guide: Guide | None) -> _Stretch | None:
     slices = followed(wall, start)
     core = _core(slices)
     back, front = end_of(slices[core::-1], -1), end_of(slices[core:], 1)
     closes = slices[0].flare > CLOSING_FLARE and slices[-1].flare < -CLOSING_FLARE
-    slices = slices[core + 1 - back.sound : core + front.sound]
-    if len(slices) < FEWEST_SLICES:
+    first, last = core + 1 - back.sound, core + front.sound - 1
+    if last - first + 1 < FEWEST_SLICES:
         return None
-    rows = np.array([-back.stop, front.stop]) + back.sound - 1
+    if guide is not None:  # what is a funnel here may be tube in the others
+        entrance = int(np.linalg.norm([section.frame[0] for section in slices] - guide.centres[0], axis=1).argmin())
+        first, last = min(first, entrance), max(last, entrance)
+    slices = slices[first : last + 1]
+    rows = np.array([-back.stop, front.stop]) + core - first
     proper = slices[int(rows[0]) : int(rows[1]) + 1]
     if np.mean([section.outside < FREE_STANDING for section in proper]) < FREE_SHARE:
         return None

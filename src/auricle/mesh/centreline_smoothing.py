@@ -10,7 +10,8 @@ def smoothed(places: Floats, values: Floats, wanted: Floats, width: float | Floa
     widths = np.broadcast_to(width, wanted.shape)[:, None]
     offsets = (places - wanted[:, None]) / widths
     # The long tail reaches across gaps.
-    weights = np.exp(-(offsets**2) / 2) + 1e-4 / (1 + offsets**2) ** 4
+    squares = offsets**2
+    weights = np.exp(-squares / 2) + 1e-4 / np.square(np.square(1 + squares))
     powers = np.ones((len(wanted), degree + 1, len(places)))
     for power in range(degree):
         powers[:, power + 1] = powers[:, power] * offsets
