@@ -13,7 +13,8 @@ from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
 from auricle.align.generalised import procrustes
-from auricle.core import Floats, InputError, Landmarks, Outline, Surface
+from auricle.align.procrustes import fit_points
+from auricle.core import Floats, InputError, Landmarks, Outline, Surface, Transform
 from auricle.correspondence.spline import ThinPlateSpline
 from auricle.io.outlines import read_outlines
 from auricle.kernels.compiled import numba_threads
@@ -27,6 +28,9 @@ from auricle.model.landmark_space import LandmarkSpace
 from auricle.stats.agreement import adjusted_rand
 from auricle.stats.pca import Pca
 from auricle.stats.relabelling import People
+from auricle.synth.impression_canal import canal_with
+from auricle.synth.impression_concha import concha_with
+from auricle.synth.impression_traits import draw_traits, typical_traits
 from auricle.synth.impressions import draw_impression, typical_impression
 from auricle.workflows.clusters import cluster_scores
 from auricle.workflows.describe import OF_OUTLINES, OF_SURFACES, space_for
@@ -34,6 +38,12 @@ from auricle.workflows.outlines import outlines
 
 REBUILT = 12  # shapes whose reconstruction is measured
 LANDMARKS = 18
+# Changes to the typical traits: a nearly straight canal, a sharply bent one, and a flat one that runs up and forward.
+CANAL_FAMILIES = (
+    {"log_first_bend_angle": np.log(0.5), "log_second_bend_angle": np.log(0.5)},
+    {"log_first_bend_angle": np.log(1.4), "log_second_bend_angle": np.log(1.4)},
+    {"entry_upward": 25.0, "entry_forward": 15.0, "log_ovality": 0.3},
+)
 
 
 def made_up_outlines(count: int) -> tuple[dict[str, Outline], np.ndarray]:
@@ -50,14 +60,36 @@ def made_up_outlines(count: int) -> tuple[dict[str, Outline], np.ndarray]:
     return shapes, families
 
 
-def made_up_impressions(count: int) -> tuple[list[Surface], np.ndarray]:
-    """The part that all impressions have, in their true pose, as one mesh carried by their true points."""
+def made_up_impressions(count: int) -> tuple[Floats, np.ndarray]:
+    """True points, in their true pose, and families, which differ mostly in the concha."""
     truths = [draw_impression(number, faces=500, faults=False) for number in range(count)]
-    typical, whole = np.mean([truth.points for truth in truths], axis=0), typical_impression(3000)
+    return np.array([truth.points for truth in truths]), np.array([truth.family for truth in truths])
+
+
+def made_up_canals(count: int, near: Floats) -> tuple[Floats, np.ndarray]:
+    """The same for families that differ only in the canal. Within each, canal and concha vary as much as before."""
+
+    def skin(traits: dict[str, float], random: np.random.Generator | None) -> Floats:
+        wall = canal_with(traits, random)[1]
+        return np.concatenate([wall, concha_with(traits, wall, random)]).reshape(-1, 3)
+
+    random, families = np.random.default_rng(0), np.arange(count) % len(CANAL_FAMILIES)
+    typical = skin(typical_traits(), None)
+    places, posed = KDTree(typical).query(near)[1], []
+    for family in families:
+        traits = draw_traits(0, 1, random)
+        traits |= {name: traits[name] + change for name, change in CANAL_FAMILIES[family].items()}
+        points = skin(traits, random)[places]
+        posed.append(Transform.of(*fit_points(points, typical[places], scale=False)).apply(points))
+    return np.array(posed), families
+
+
+def carried(points: Floats, typical: Floats) -> list[Surface]:
+    """The part that all impressions have, as one mesh carried by each one's true points."""
+    whole = typical_impression(3000)
     region = trimmed(whole, KDTree(typical).query(whole.vertices)[0] < 1.5)
     pins = spread(typical, 2.0)[0]
-    shapes = [ThinPlateSpline.through(typical[pins], truth.points[pins]).apply(region) for truth in truths]
-    return shapes, np.array([truth.family for truth in truths])
+    return [ThinPlateSpline.through(typical[pins], each[pins]).apply(region) for each in points]
 
 
 def print_row(name: str, space: Any, shapes: Sequence[Any], groups: np.ndarray, error: Callable[..., float]) -> None:
@@ -100,8 +132,8 @@ def compare_outlines(title: str, given: dict[str, Outline], groups: np.ndarray) 
         print_row(f"`{name}`", space_for(name, shapes), shapes, groups, error)
 
 
-def compare_surfaces(shapes: list[Surface], groups: np.ndarray) -> None:
-    print(f"| **{len(shapes)} made-up impressions** | | | | mm | | |")
+def compare_surfaces(title: str, shapes: list[Surface], groups: np.ndarray) -> None:
+    print(f"| **{len(shapes)} {title}** | | | | mm | | |")
     mean = space_for("surface", shapes).template
 
     def gap(first: Surface, second: Surface) -> float:
@@ -148,7 +180,11 @@ def main() -> None:
             given, groups = read_outlines([path]), dict(csv.reader(table.read_text().splitlines()))
             compare_outlines(f"{len(given)} {path.stem}", given, np.array([groups[name] for name in given]))
         compare_outlines(f"{arguments.count} made-up outlines", *made_up_outlines(arguments.count))
-        compare_surfaces(*made_up_impressions(arguments.count))
+        points, families = made_up_impressions(arguments.count)
+        typical = points.mean(axis=0)
+        compare_surfaces("made-up impressions", carried(points, typical), families)
+        points, families = made_up_canals(arguments.count, typical)
+        compare_surfaces("with families in the canal", carried(points, typical), families)
 
 
 if __name__ == "__main__":
