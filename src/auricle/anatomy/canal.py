@@ -69,13 +69,14 @@ def measure_canal(shape: Surface | Floats, guide: Canal | None = None) -> Canal:
 
 def _like(guide: Canal, tube: Tube) -> tuple[Tube, Floats, Floats]:
     """The tube from its entrance, and the positions and angles of the bends that answer to the guide's."""
-    places = tube.places_of(np.vstack([guide.centreline[0], guide.bend_points]))
-    positions, angles = named(bends_of(tube), expected_from(guide.centreline, guide.bend_points, places[1:]))
+    gaps = np.linalg.norm(guide.bend_points[:, None] - tube.frames[:, 0], axis=2)
+    places = np.where(np.isnan(gaps[:, 0]), np.nan, tube.places[gaps.argmin(axis=1)])
+    positions, angles = named(bends_of(tube), expected_from(guide.centreline, guide.bend_points, places))
     # A long, even funnel has no plain foot. The guide gives two more opinions: its own entrance, and as far before the
     # first bend as that is, which holds even if the guide is misplaced. The foot yields only if both are against it.
-    opinions = np.array([places[0], positions[0] - guide.bend_positions[0]])
-    start = np.clip(0, opinions.min() - ENTRANCE_PLAY_MM, opinions.max() + ENTRANCE_PLAY_MM)
-    if abs(start) > 0:  # not NaN either
+    if abs(by_bend := positions[0] - guide.bend_positions[0]) > ENTRANCE_PLAY_MM:
+        outer, inner = sorted([by_bend, tube.places_of(guide.centreline[:1])[0]])
+        start = np.clip(0, outer - ENTRANCE_PLAY_MM, inner + ENTRANCE_PLAY_MM)
         too_wide = tube.places[(2 * tube.radii > WIDEST_MM) & (tube.places < 0)]
         part = tube.between(np.clip(start, too_wide.max(initial=-np.inf), tube.length / 2), tube.length)
         tube, positions = part, positions + part.length - tube.length

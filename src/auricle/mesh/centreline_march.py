@@ -30,7 +30,7 @@ def is_wall(section: Slice, cover: float = WHOLE) -> bool:
         and section.misfit < WORST_MISFIT
         and section.clutter < WORST_CLUTTER
         and abs(section.flare) < STEEPEST
-        and section.frame[1] @ section.frame[1] < FLATTEST * section.radius**2
+        and section.frame[1].dot(section.frame[1]) < FLATTEST * section.radius**2
     )
 
 
@@ -61,7 +61,7 @@ def _march(wall: Floats, start: Slice, sense: int) -> list[Slice]:
             # Shorter steps creep up to a cut, a cap or a ledge, so that where it is found does not depend on the start.
             nearer = (_ahead(wall, last, share * step, whole.thickness) for share in SHORT_STEPS)
             section = next((each for each in nearer if _continues(last, each)), section)
-        if not is_wall(section, PARTIAL) or section.frame[3] @ last.frame[3] < SHARPEST_TURN:
+        if not is_wall(section, PARTIAL) or section.frame[3].dot(last.frame[3]) < SHARPEST_TURN:
             misses += 1
             continue
         slices.append(section)
@@ -93,5 +93,5 @@ def _ahead(wall: Floats, last: Slice, radii: float, thickness: float) -> Slice:
 def _damped(section: Slice, frame: Floats) -> Slice:
     """Where the wall flares in a tight bend, a full turn would overshoot, and the march would zigzag."""
     direction = section.frame[3] + DAMPING * frame[3]
-    section.frame[3] = direction / np.sqrt(direction @ direction)
+    section.frame[3] = direction / math.sqrt(direction.dot(direction))
     return section
