@@ -98,7 +98,7 @@ COMMANDS = {
         repeats=False,
     ),
     "demo": Command(
-        "demo", "4 ears; 10 shapes, to 9 kHz", lambda given, out: [out, "--people", 2], scales=False, repeats=False
+        "demo", "2 ears; 6 shapes, to 9 kHz", lambda given, out: [out, "--people", 1], scales=False, repeats=False
     ),
 }
 
