@@ -73,7 +73,6 @@ def _assemble(
                 if column >= 0:
                     at = place % 3 * 2 * LANES + place // 3
                     out[row, column] += np.complex64(complex(sums[row, at], sums[row, at + LANES]))
-    return out
 
 
 @serial
