@@ -8,8 +8,11 @@ from auricle.batch.runner import Batch
 from auricle.core import InputError, Surface, Transform
 from auricle.impressions.cleanup import impression_of, read_impression
 from auricle.impressions.hand import settle_hand
+from auricle.impressions.mould import SUPPLE, mould_of
 from auricle.impressions.placing import cropped, place
 from auricle.impressions.reference import Reference, build_reference
+from auricle.impressions.settling import lay, lay_again
+from auricle.impressions.skin import skin_of
 from auricle.io.archives import from_arrays, to_arrays
 from auricle.io.meshes import read_surface, write_surface
 from auricle.mesh.parts import hole_count
@@ -124,6 +127,26 @@ def test_other_objects_are_refused(reference, mesh):
         place(impression_of(Surface(mesh.vertices, mesh.faces)), reference)
 
 
+def test_a_round_funnel_is_not_merely_too_short(reference):
+    mesh = trimesh.creation.revolve([[0, 0], [9, 0], [10, 4], [8, 8], [4.5, 12], [3.5, 30], [0, 30]], sections=64)
+    try:
+        reason = place(impression_of(Surface(mesh.vertices, mesh.faces)), reference).doubts[0]
+    except InputError as error:
+        reason = str(error)
+    assert reason.startswith(("unlike the others", "it is not an ear impression"))
+
+
+def test_a_supple_mould_slides_less_to_meet_a_bulge(reference):
+    surface, centre, normals = reference.surface, reference.mould.scan_centre, reference.mould.normals
+    heights = 2 * np.exp(-((surface.vertices - surface.vertices[reference.mould.order[5]]) ** 2).sum(axis=1) / 50)
+    bulged = surface.with_vertices(surface.vertices + heights[:, None] * normals)
+    skin = skin_of(bulged)
+    stiff = lay(skin, mould_of(surface, centre))
+    supple = lay_again(skin, mould_of(surface, centre, belief=SUPPLE), stiff)
+    before, after = (rms(each.vertices, (each.pose @ skin.frame).apply(bulged.vertices)) for each in (stiff, supple))
+    assert after < 0.9 * before
+
+
 def test_a_crop_is_the_scans_own_part_of_the_region(reference, long_scan):
     impression = impression_of(long_scan)
     placed = place(impression, reference)
@@ -141,6 +164,8 @@ def test_a_crop_is_the_scans_own_part_of_the_region(reference, long_scan):
         ([True, True, False], False, "2 of 3 agree. So does"),
         ([False], True, "opposite"),
         ([True, False], False, "split"),
+        ([False, False, True], False, "2 of 3 labels say the opposite, too few"),
+        ([False, False, False, True], True, "3 of 4 agree"),
     ],
 )
 def test_labels_outvote_anatomy(reference, votes, mirrors, words):

@@ -17,6 +17,7 @@ from auricle.synth.impressions import typical_impression
 
 SURE = 0.9  # the confidence below which a side is doubted
 SHARPNESS = 15.0  # the log odds of a hand, per unit of the logarithm of the other hand's cost over its own
+OVERRULING = 0.75  # the share of labels that must agree, to win over clear anatomy
 PINNA_RADIUS = 24.0  # mm from the entrance
 
 
@@ -43,6 +44,9 @@ def settle_hand(mould: Mould, labelled_left: Sequence[bool]) -> Hand:
 
     agreeing = sum(left != best.mirrors for left in labelled_left)
     against = len(labelled_left) - agreeing
+    if clear and agreeing < against < OVERRULING * len(labelled_left):
+        labels = f"{against} of {len(labelled_left)} labels say the opposite, too few to overrule it: check the labels."
+        return Hand(best, f"Built-in anatomy settled which hand is left, {by_anatomy}. {labels}")
     if agreeing == against:
         tie = f"The {len(labelled_left)} labelled scans are evenly split. " if labelled_left else ""
         advice = "" if clear else " Every side may be swapped: label a few scans to settle it."

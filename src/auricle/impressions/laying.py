@@ -22,7 +22,8 @@ class Stage(NamedTuple):
     steps: int
 
 
-COARSE = (Stage(0.3, 40, 3.0, 3.5, 2), Stage(0.3, 40, 2.0, 1.5, 2))
+# The coarse stages choose the hand, so they bend too little to reach a mirror image.
+COARSE = (Stage(0.3, 40, 3.0, 7.0, 2), Stage(0.3, 40, 2.0, 3.0, 2))
 FINE = (Stage(0.5, 60, 2.0, 0.7, 2), Stage(1.0, 90, 1.5, 0.5, 3))
 POSES = 3  # of each hand
 WORTH_BENDING = 0.88  # of the best pose's likeness

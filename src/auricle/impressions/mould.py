@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpstrf
@@ -16,15 +17,25 @@ from auricle.mesh.topology import boundary_edges, half_edges
 
 RIGID = 6
 MODES = 90
-# How any two ears differ: by an even strain, by bends, and by bumps along the normals. The last two are Gaussian
-# processes, each with a width and a standard deviation in mm.
-EVEN_STRAIN = 0.04
-BENDS = (14.0, 1.2)
-BUMPS = (4.0, 0.36)
-# Examples replace that belief but for a part, which leaves room for ears unlike any of them.
-LASTING, WORTH = 0.2, 4  # that part's least variance beside theirs, and how many examples the belief is worth
 FEWEST_EXAMPLES = 12  # fewer tell how much ears differ, but their ways are mostly their own mistakes
-FAINTEST = 0.1  # its least share of its own variance
+FAINTEST = 0.1  # the least share of its variance that a belief keeps, however alike the examples are
+
+
+class Belief(NamedTuple):
+    """How any two ears differ: by an even strain, by bends, and by bumps along the normals.
+
+    The last two are Gaussian processes, each with a width and a standard deviation in mm.
+    """
+
+    strain: float
+    bends: tuple[tuple[float, float], ...]
+    bumps: tuple[float, float]
+
+
+# A stiff mould meets a bulge by sliding and twisting, which turns the pose. A supple one slides less, but can bend
+# into its own mirror image, so it tells the hands apart only once examples have taught it.
+STIFF = Belief(0.04, ((14.0, 1.2),), (4.0, 0.36))
+SUPPLE = Belief(0.06, ((8.0, 0.8), (20.0, 2.5)), (4.0, 1.3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +97,11 @@ class Mould:
         return np.bincount(tails, values[heads]) / np.bincount(tails)
 
 
-def mould_of(surface: Surface, scan_centre: Floats, examples: Floats | None = None) -> Mould:
-    """`examples` (n, V, 3) are the surface's vertices on scans, which teach it the ways in which they differ."""
+def mould_of(surface: Surface, scan_centre: Floats, examples: Floats | None = None, belief: Belief = STIFF) -> Mould:
+    """`examples` (n, V, 3) are the surface's vertices on scans, which teach it the ways in which they differ.
+
+    They repeat the mistakes of the mould that was laid on them, so the belief keeps as much variance as they have.
+    """
     vertices = surface.vertices
     arms = vertices - vertices.mean(axis=0)
     turns = np.cross(np.eye(3), arms[:, None]).mT
@@ -96,11 +110,10 @@ def mould_of(surface: Surface, scan_centre: Floats, examples: Floats | None = No
     def unmoved(fields: Floats) -> Floats:
         return fields - rigid @ np.linalg.solve(rigid.T @ rigid, rigid.T @ fields)  # the rest belongs to the pose
 
-    fields = unmoved(_any_ear(surface, arms))
+    fields = unmoved(_any_ear(surface, arms, belief))
     if examples is not None and len(examples) > 1:
         seen = unmoved((examples - vertices).reshape(len(examples), -1).T) / np.sqrt(len(examples))
-        part = min(LASTING + WORTH / len(examples), 1) * np.vdot(seen, seen) / np.vdot(fields, fields)
-        fields *= np.sqrt(np.clip(part, FAINTEST, 1))
+        fields *= np.sqrt(np.clip(np.vdot(seen, seen) / np.vdot(fields, fields), FAINTEST, 1))
         if len(examples) >= FEWEST_EXAMPLES:
             fields = np.column_stack([seen, fields])
     modes = fields @ np.linalg.eigh(fields.T @ fields).eigenvectors[:, : -MODES - 1 : -1]
@@ -108,13 +121,13 @@ def mould_of(surface: Surface, scan_centre: Floats, examples: Floats | None = No
     return Mould(surface, motions, spread(vertices, 0.0)[0], scan_centre)
 
 
-def _any_ear(surface: Surface, arms: Floats) -> Floats:
+def _any_ear(surface: Surface, arms: Floats, belief: Belief) -> Floats:
     """(3V, k) displacements, whose sum with independent standard normal weights has the believed covariance."""
     linear = np.kron(arms, np.eye(3)).reshape(-1, 3, 3)
-    strains = EVEN_STRAIN * (linear + linear.mT).reshape(-1, 9) / 2
+    strains = belief.strain * (linear + linear.mT).reshape(-1, 9) / 2
     squared = cdist(arms, arms, "sqeuclidean")
-    bends = np.kron(_factor(_gaussian(squared, *BENDS), MODES // 2), np.eye(3))
-    bumps = vertex_normals(surface)[:, :, None] * _factor(_gaussian(squared, *BUMPS), MODES)[:, None]
+    bends = np.kron(_factor(sum(_gaussian(squared, *each) for each in belief.bends), MODES // 2), np.eye(3))
+    bumps = vertex_normals(surface)[:, :, None] * _factor(_gaussian(squared, *belief.bumps), MODES)[:, None]
     return np.column_stack([strains, bends, bumps.reshape(len(bends), -1)])
 
 

@@ -53,8 +53,9 @@ def place(impression: Impression, reference: Reference) -> Placed:
 
     doubts = _gap_doubts(mould, laid, max(LARGE_GAP, UNLIKE * reference.usual_gap))
     sureness = confidence(laid.cost, laid.other_cost)
-    if unlike and not doubts:
-        doubts.append(f"unlike the others: the reference fits it {strangeness:.1f} times worse than is usual")
+    # A gap explains a poor fit, but not why the mirror image fits as well.
+    if unlike and (not doubts or sureness < SURE):
+        doubts.insert(0, f"unlike the others: the reference fits it {strangeness:.1f} times worse than is usual")
     if sureness < SURE:
         doubts.append(f"side unsure: its mirror image fits nearly as well (confidence {sureness:.2f})")
     transform = laid.pose @ skin.frame

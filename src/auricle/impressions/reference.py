@@ -13,11 +13,11 @@ from auricle.impressions.cleanup import read_impression
 from auricle.impressions.duplicates import originals
 from auricle.impressions.hand import SURE, confidence, settle_hand
 from auricle.impressions.laying import both_hands
-from auricle.impressions.mould import Mould, mould_of
+from auricle.impressions.mould import STIFF, SUPPLE, Mould, mould_of
 from auricle.impressions.reference_ends import caps_of
 from auricle.impressions.reference_mesh import evened, surface_through
 from auricle.impressions.region import gaps_in, region_of, shares_reaching, stunted
-from auricle.impressions.settling import Laid, is_forced, lay
+from auricle.impressions.settling import Laid, is_forced, lay, lay_again
 from auricle.impressions.skin import Skin, skin_of
 from auricle.io.units import require_known_unit
 from auricle.kernels.triangles import Triangles
@@ -30,6 +30,7 @@ SEEDS, JUDGES = 4, 12  # the scans that may start the reference, and those that 
 ROUGH_SCANS = 40  # enough for the first rounds
 MARGIN = 0.7  # mm by which the region stays inside the cuts
 HELD_OUT = 24
+SUPPLE_SCANS = 24  # fewer teach a supple mould too little to tell the hands apart
 UNFIT = 2.0  # times the usual cost of bending
 
 
@@ -71,11 +72,14 @@ def build_reference(
     mould = _seed(few, batch)
     wide = mould_of(*_averaged(mould, _lay_all("Averaging", few, mould, batch), 0.5, margin=0))
     whole = _lay_all("Finding the common region", skins, wide, batch)
+    belief = SUPPLE if len(whole) >= SUPPLE_SCANS else STIFF
+    if belief is SUPPLE:
+        whole = _lay_all_again(skins, mould_of(wide.surface, wide.scan_centre, belief=belief), whole, batch)
     surface, centre, examples = _averaged(wide, whole, share, margin=MARGIN)
 
     # What is usual is measured on scans that the mould has not learnt from, as later ones will be.
     held = _evenly(range(len(whole)), min(HELD_OUT, max(FEWEST_SCANS, len(whole) // 4)))
-    mould = mould_of(surface, centre, np.delete(examples, held, axis=0))
+    mould = mould_of(surface, centre, np.delete(examples, held, axis=0), belief)
     rows = list(whole)
     trials = _lay_all("Trying the reference", [skins[rows[each]] for each in held], mould, batch).values()
 
@@ -86,7 +90,7 @@ def build_reference(
     ]
     to_head, statement = settle_hand(mould_of(wide.surface, centre), votes)
     return Reference(
-        mould_of(to_head.apply(surface), to_head.apply(centre), to_head.apply(examples)),
+        mould_of(to_head.apply(surface), to_head.apply(centre), to_head.apply(examples), belief),
         share,
         len(whole),
         statement,
@@ -150,6 +154,12 @@ def _lay_all(stage: str, skins: list[Skin], mould: Mould, batch: Batch) -> dict[
     laid = {row: each for row, each in laid.items() if each.cost <= UNFIT * usual or not is_forced(mould, each)}
     stubs = stunted(mould, [each.covered for each in laid.values()])
     return {row: each for (row, each), stub in zip(laid.items(), stubs, strict=True) if not stub}
+
+
+def _lay_all_again(skins: list[Skin], mould: Mould, scans: dict[int, Laid], batch: Batch) -> dict[int, Laid]:
+    outcomes = batch.map("Refining the matches", lay_again, [(skins[row], mould, laid) for row, laid in scans.items()])
+    rows = list(scans)
+    return {rows[number]: laid for number, laid in _successes(outcomes, "the scans could not be matched").items()}
 
 
 def _successes(outcomes: Sequence[Item | Failure], fault: str) -> dict[int, Item]:

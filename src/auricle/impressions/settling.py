@@ -1,12 +1,12 @@
 """The last step of laying a mould on a scan: each vertex drops onto it, or is found to have nothing below it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from auricle.align.procrustes import best_transform
 from auricle.core import Floats, Transform
-from auricle.impressions.laying import FINE, Bent, bend, both_hands, nearest_alike
+from auricle.impressions.laying import COARSE, FINE, Bent, bend, both_hands, nearest_alike
 from auricle.impressions.mould import Mould
 from auricle.impressions.region import gaps_in
 from auricle.impressions.skin import Skin
@@ -48,6 +48,12 @@ def lay(skin: Skin, mould: Mould) -> Laid:
         best, other = sorted([best, bend(skin, mould, other, FINE)], key=lambda fit: fit.cost)
         ratio = other.cost / best.cost
     return settle(skin, mould, best, ratio * best.cost)
+
+
+def lay_again(skin: Skin, mould: Mould, laid: Laid) -> Laid:
+    """Another mould of the same surface, from the pose and hand that were found. Only the pose and vertices change."""
+    again = settle(skin, mould, bend(skin, mould, Bent(laid.pose, np.zeros(0)), COARSE + FINE))
+    return replace(laid, pose=again.pose, vertices=again.vertices)
 
 
 def settle(skin: Skin, mould: Mould, bent: Bent, other_cost: float = np.inf) -> Laid:
