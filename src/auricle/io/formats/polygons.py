@@ -21,8 +21,7 @@ def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, s
     `strips` says, for all cells or for each, whether it is a triangle strip rather than a polygon.
     """
     corners, sizes = np.asarray(corners, dtype=np.int64), np.asarray(sizes, dtype=np.int64)
-    if (sizes < 0).any() or sizes.sum() != len(corners):
-        raise InputError("its list of faces is damaged")
+    require_whole_cells(corners, sizes)
     if not (sizes >= 3).any():
         error = NoFaces("it has no faces: points or lines alone are not a surface")
         error.points = vertices
@@ -53,6 +52,11 @@ def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, s
         ring = corners[first_corner[concave] :][: sizes[concave]]
         faces[first_face[concave] :][: counts[concave]] = ring[_clip_corners(surface.vertices[ring], normals[concave])]
     return Surface(surface.vertices, faces)
+
+
+def require_whole_cells(corners: Ints, sizes: Ints) -> None:
+    if (sizes < 0).any() or sizes.sum() != len(corners):
+        raise InputError("its list of faces is damaged")
 
 
 def _clip_corners(points: Floats, normal: Floats) -> Ints:
