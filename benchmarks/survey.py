@@ -1,6 +1,6 @@
 """Times and scores `auricle survey` on made-up archives, beside the script that a user would write.
 
-It takes about ten minutes and 11 GB of disk. See docs/impressions.md.
+It takes about six minutes and 11 GB of disk. See docs/impressions.md.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from processes import run_command
 from sklearn.metrics import adjusted_rand_score
-from survey_peer import timed_survey
+from survey_peer import RANSAC_TRIES, timed_survey
 from survey_score import pose_errors, scored, transform_in
 
 from auricle import Transform
@@ -37,14 +37,15 @@ def our_rate(archive: Path, count: int, descriptor: str | None, quiet: bool = Fa
     return count / seconds
 
 
-def peer_rate(archive: Path, sample: int) -> float:
+def peer_rate(archive: Path, sample: int, setting: str) -> float:
     truth, paths = read_table(archive / "truth.csv"), sorted((archive / "scans").iterdir())[:sample]
-    seconds, found, labels = timed_survey(paths, len({row["family"] for row in truth.values()}))
+    families = len({row["family"] for row in truth.values()})
+    seconds, found, labels = timed_survey(paths, families, RANSAC_TRIES[setting])
     sound = {name: label for name, label in zip(found, labels, strict=True) if truth[name]["bad"] == "no"}
     maps = [Transform(found[name].transform) @ transform_in(truth[name]) for name in sound]
     errors = pose_errors(maps)
     rand = adjusted_rand_score([truth[name]["family"] for name in sound], list(sound.values()))
-    print(f"\nThe script, {len(paths)} scans: {seconds:.1f} s, {len(paths) / seconds:.1f} a second")
+    print(f"\nThe script, {setting}, {len(paths)} scans: {seconds:.1f} s, {len(paths) / seconds:.1f} a second")
     print(
         f"Sides right: {np.mean([not each.mirrors for each in maps]):.1%}; pose within 3°: {np.mean(errors <= 3):.1%}, "
         f"median {np.median(errors):.1f}°; adjusted Rand index {rand:.2f}"
@@ -66,9 +67,10 @@ def main() -> None:
         our_rate(archive_of(WARM_UP_SCANS, given.seed, folder), WARM_UP_SCANS, given.descriptor, quiet=True)
         archives = {count: archive_of(count, given.seed, folder) for count in given.counts}
         ours = {count: our_rate(archive, count, given.descriptor) for count, archive in archives.items()}
-        theirs = peer_rate(archives[max(archives)], given.sample)
+        theirs = {setting: peer_rate(archives[max(archives)], given.sample, setting) for setting in RANSAC_TRIES}
     for count, rate in ours.items():
-        print(f"At {count:,} scans, auricle has {rate / theirs:.1f} times the script's throughput (goal 10)")
+        ratios = ", ".join(f"{rate / other:.1f} times the script {setting}" for setting, other in theirs.items())
+        print(f"At {count:,} scans, auricle's throughput is {ratios} (goal 10)")
 
 
 if __name__ == "__main__":

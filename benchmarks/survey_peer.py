@@ -6,7 +6,7 @@ It is handed the true mean shape as its reference, and neither measures canals n
 import os
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
 from time import perf_counter
@@ -24,7 +24,7 @@ from auricle.synth.impressions import typical_impression
 
 registration = open3d.pipelines.registration
 SPACING_MM = 1.5  # the radii below are the multiples of it that Open3D's tutorial uses
-RANSAC_TRIES = 3000  # 100,000 take longer, and find no more poses
+RANSAC_TRIES = {"tuned": 3000, "as in Open3D's tutorial": 100_000}  # more take longer, and find no more poses
 GRID, PITCH_MM, ORDER = 64, 1.0, 6
 MIRROR = np.diag([1.0, -1.0, 1.0, 1.0])
 
@@ -34,8 +34,9 @@ class Examined(NamedTuple):
     vector: np.ndarray
 
 
-def timed_survey(paths: Sequence[Path], clusters: int) -> tuple[float, dict[str, Examined], np.ndarray]:
+def timed_survey(paths: Sequence[Path], clusters: int, tries: int) -> tuple[float, dict[str, Examined], np.ndarray]:
     """Seconds, without start-up, on a single-threaded process for each core; the scans that it read; their clusters."""
+    examine = partial(_examine, tries=tries)
     cores = len(os.sched_getaffinity(0))
     with (
         patch.dict(os.environ, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1"),
@@ -49,7 +50,7 @@ def timed_survey(paths: Sequence[Path], clusters: int) -> tuple[float, dict[str,
         return perf_counter() - start, found, labels
 
 
-def examine(path: Path) -> Examined | None:
+def _examine(path: Path, tries: int) -> Examined | None:
     try:
         mesh = trimesh.load_mesh(path)
         labels = trimesh.graph.connected_component_labels(mesh.edges, len(mesh.vertices))[mesh.faces[:, 0]]
@@ -61,8 +62,8 @@ def examine(path: Path) -> Examined | None:
     points, normals = unit * points, mesh.face_normals[faces]
 
     open3d.utility.random.seed(0)
-    tries = [(_register(points @ hand[:3, :3], normals @ hand[:3, :3]), hand) for hand in (np.eye(4), MIRROR)]
-    best, hand = max(tries, key=lambda each: each[0].fitness)
+    hands = [(_register(points @ hand[:3, :3], normals @ hand[:3, :3], tries), hand) for hand in (np.eye(4), MIRROR)]
+    best, hand = max(hands, key=lambda each: each[0].fitness)
     pose = best.transformation @ hand
 
     cells = np.floor(trimesh.transform_points(points, pose) / PITCH_MM + GRID / 2).astype(int).clip(0, GRID - 1)
@@ -74,7 +75,7 @@ def examine(path: Path) -> Examined | None:
     return Examined(pose @ np.diag([unit, unit, unit, 1]), np.r_[series.real.ravel(), series.imag.ravel()])
 
 
-def _register(points: np.ndarray, normals: np.ndarray) -> registration.RegistrationResult:
+def _register(points: np.ndarray, normals: np.ndarray, tries: int) -> registration.RegistrationResult:
     (source, source_features), (target, target_features) = _described(points, normals), _reference()
     reach = 1.5 * SPACING_MM
     checks = [
@@ -89,7 +90,7 @@ def _register(points: np.ndarray, normals: np.ndarray) -> registration.Registrat
         mutual_filter=True,
         max_correspondence_distance=reach,
         checkers=checks,
-        criteria=registration.RANSACConvergenceCriteria(RANSAC_TRIES, 0.999),
+        criteria=registration.RANSACConvergenceCriteria(tries, 0.999),
     )
     method = registration.TransformationEstimationPointToPlane()
     return registration.registration_icp(source, target, reach, rough.transformation, method)

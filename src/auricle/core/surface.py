@@ -49,11 +49,13 @@ class Surface:
     def area_vectors(self) -> Floats:
         """Each face's outward normal times its area."""
         a, b, c = self.vertices.take(self.faces.T, axis=0)
-        return read_only(np.cross(b - a, c - a) / 2)
+        (x, y, z), (u, v, w) = (b - a).T, (c - a).T  # by columns, since np.cross is slow on short rows
+        return read_only(np.column_stack([y * w - z * v, z * u - x * w, x * v - y * u]) / 2)
 
     @cached_property
     def face_areas(self) -> Floats:
-        return read_only(np.linalg.norm(self.area_vectors, axis=1))
+        x, y, z = self.area_vectors.T
+        return read_only(np.sqrt(x * x + y * y + z * z))
 
     @cached_property
     def face_normals(self) -> Floats:
