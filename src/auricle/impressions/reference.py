@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from auricle.batch.runner import Batch, Failure
 from auricle.core import AuricleError, Floats, InputError, Surface
@@ -59,6 +60,7 @@ class _Sampled:
     signature: Floats
 
 
+@threadpool_limits.wrap(1, "blas")  # more threads round otherwise, which the rounds here would magnify
 def build_reference(
     paths: Sequence[Path], sides: Sequence[str], batch: Batch, *, unit: str | None = None, share: float = 0.95
 ) -> Reference:

@@ -23,7 +23,6 @@ MODEL_FILE = "model.npz"
 REPRESENTATIONS = {
     "lddmm": "auricle.lddmm.space:MomentumSpace",
     "tps": "auricle.model.vertex_space:VertexSpace",
-    "across": "auricle.model.across_space:AcrossSpace",
     "landmarks": "auricle.model.landmark_space:LandmarkSpace",
     "contour": "auricle.model.contour_space:ContourSpace",
     "disc": "auricle.model.disc_space:DiscSpace",

@@ -14,8 +14,8 @@ from auricle.impressions.ledger import Ledger, Rows
 from auricle.impressions.reference import Reference, build_reference
 from auricle.impressions.swapping import swap_hands
 from auricle.io.archives import from_arrays, to_arrays
-from auricle.model.across_space import AcrossSpace
 from auricle.model.shape_model import REPRESENTATIONS, Representation
+from auricle.model.vertex_space import VertexSpace
 from auricle.workflows.describe import OF_SURFACES, space_for
 
 DEFAULT_SHARE = 0.95
@@ -79,7 +79,7 @@ def settle_space(ledger: Ledger, labels: Labels, reference: Reference, descripto
     """The box or ball of a descriptor is frozen when that is first used. Only the last one's vectors are kept."""
     ledger.keep_vectors_of(descriptor)
     if descriptor == "surface":
-        return AcrossSpace(**vars(space_for(descriptor, [reference.surface])))
+        return space_for(descriptor, [reference.surface])
     if not (stored := ledger.frozen(descriptor)):
         census = Census.of(ledger, labels)
         sample = census.numbers[census.drawn(census.modelled, SPACE_SAMPLE)]
@@ -104,4 +104,4 @@ def describe_new(ledger: Ledger, reference: Reference, space: Representation[Any
 
 def rows_of(space: Representation[Any]) -> Rows:
     """Where its vectors are. The offsets are those of "surface" already."""
-    return "offsets" if isinstance(space, AcrossSpace) else "vectors"
+    return "offsets" if isinstance(space, VertexSpace) else "vectors"
