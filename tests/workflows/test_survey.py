@@ -19,9 +19,11 @@ import auricle
 from auricle import InputError, Transform
 from auricle.cli.main import main
 from auricle.impressions import ledger
+from auricle.impressions.swapping import swap_hands
 from auricle.io.tables import read_table, write_table
 from auricle.stats.agreement import adjusted_rand
 from auricle.synth.impressions import draw_impression
+from auricle.workflows.survey_stages import frozen_reference
 
 FACES, COUNT = 3000, 42
 PLANTED = {"broken": "cut short", "too_short": "too short", "large_hole": "hole", "moved": "duplicate of scan"}
@@ -174,6 +176,29 @@ def test_a_disk_that_fills_loses_nothing(root, surveyed, again, capsys):
     )
 
 
+def test_the_ledger_is_of_format_1(surveyed):
+    """Users' surveys took hours. A change to any of this needs a new version, and a migration."""
+    with ledger.open_ledger(surveyed, write=False) as opened:
+        tables = ("frozen", "files", "examined", "offsets", "vectors")
+        columns = [" ".join(row[1] for row in opened._sql(f"PRAGMA table_info({name})")) for name in tables]
+        arrays = set(opened.frozen("reference"))
+    assert columns == [
+        "name arrays",
+        "number id path stamp unit failure",
+        "number digest side unit confidence coverage misfit doubts remarks matrix signature measures sections",
+        *("number row", "number row"),
+    ]
+    mould = {f"mould.{name}" for name in ("surface.vertices", "surface.faces", "motions", "order", "scan_centre")}
+    assert arrays == mould | {"share", "sample_size", "hand_statement", "usual_cost", "usual_gap"}
+
+
+def test_project_refuses_results_that_are_older_than_the_reference(root, again):
+    with ledger.open_ledger(again) as opened:
+        swap_hands(opened, frozen_reference(opened), "")
+    with pytest.raises(InputError, match="did not finish"):
+        auricle.project(again, root / "scans")
+
+
 def test_a_ledger_that_fills_keeps_its_last_commit(again):
     with ledger.open_ledger(again) as opened:
         count = opened.file_count()
@@ -185,7 +210,10 @@ def test_a_ledger_that_fills_keeps_its_last_commit(again):
         assert opened.file_count() == count
 
 
-def test_dask_agrees_with_local_workers(root, surveyed, tmp_path):
+def test_dask_agrees_with_local_workers_and_a_first_try_leaves_no_trace(root, surveyed, tmp_path):
+    """One test, since each half costs a whole survey."""
+    trial = auricle.survey(sorted((root / "scans").iterdir())[:3], tmp_path / "out", workers=1)
+    assert trial.summary.basis.sample_size == 3
     with closing(DaskCluster(tmp_path)) as cluster:
         cluster.add_worker("--nthreads", 1)
         arguments = [root / "scans", "-o", tmp_path / "out", "--clusters", 3, "--scheduler", cluster.address]
@@ -246,12 +274,6 @@ def test_later_labels_swap_the_hands_without_reading_a_scan(root, surveyed, agai
     for table, limit in (("transforms.csv", 0.5), ("measurements.csv", 1)):
         fresh, kept = (read_table(folder / table)[name].values() for folder in (tmp_path / "placed", again))
         assert [float(each or 0) for each in fresh] == pytest.approx([float(each or 0) for each in kept], abs=limit)
-
-
-def test_a_first_try_on_three_files_does_not_judge_the_archive(root, surveyed, tmp_path):
-    auricle.survey(sorted((root / "scans").iterdir())[:3], tmp_path)
-    auricle.survey(root / "scans", tmp_path, clusters=3)
-    assert results(tmp_path) == results(surveyed)
 
 
 def test_nothing_of_the_users_is_overwritten(root, again):

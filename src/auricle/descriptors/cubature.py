@@ -39,8 +39,9 @@ def face_points(solid: Surface, centre: Floats, half_sides: Floats, wavenumber: 
     while face < len(solid.faces):
         face, count = _fill(corners, solid.faces, wavenumber, rules, face, block)
         yield block[:, :count]
-    if corners[:, 3:].any():
-        yield from (corners[start : start + BLOCK].T.copy() for start in range(0, len(corners), BLOCK))
+    for start in range(0, len(corners), BLOCK):
+        rows = corners[start : start + BLOCK]
+        yield np.ascontiguousarray(rows.compress((rows[:, 3] != 0) | (rows[:, 4] != 0), axis=0).T)
 
 
 @cache
@@ -102,6 +103,11 @@ def _fill(corners: Floats, faces: Ints, wavenumber: float, rules: Floats, start:
             for vertex in own:
                 corners[vertex, 3] += shadow / 3
                 corners[vertex, 4] += cone / 3
+            continue
+        if squared < 1 and count < block.shape[1]:  # its centre will do
+            block[0, count], block[1, count] = (a[0] + b[0] + c[0]) / 3, (a[1] + b[1] + c[1]) / 3
+            block[2, count], block[3, count], block[4, count] = (a[2] + b[2] + c[2]) / 3, shadow, cone
+            count += 1
             continue
         along, across = _point_count(np.sqrt(squared)), _point_count(wavenumber * np.sqrt(min(bc, ca, ab)))
         if count + along * across > block.shape[1]:

@@ -109,10 +109,11 @@ class Ledger:
         self._sql("REPLACE INTO frozen VALUES (?, ?)", [name, content.getvalue()])
         self.commit()
 
-    def thaw(self) -> None:
-        """Drop all that was frozen, and the vectors made with it."""
+    def thaw(self) -> Ints:
+        """Drop all that was frozen, and the vectors. Returns the numbers of the files examined against it."""
         self._sql("DELETE FROM frozen")
         self._sql("DELETE FROM vectors")
+        return self.undescribed()
 
     def file_at(self, path: Path) -> File | None:
         return next(self._files("path = ?", os.fsencode(path)), None)

@@ -15,8 +15,7 @@ MIRROR = np.diag(Transform.mirror().linear)
 
 def swap_hands(ledger: Ledger, reference: Reference, statement: str) -> Reference:
     """Mirror the reference and all that was found against it, in one commit."""
-    ledger.thaw()
-    for number in ledger.undescribed():
+    for number in ledger.thaw():
         found, (offsets,) = ledger.record_of(number), ledger.rows("offsets", [number])
         mirrored = replace(
             found,
@@ -29,9 +28,8 @@ def swap_hands(ledger: Ledger, reference: Reference, statement: str) -> Referenc
         ledger.record(number, mirrored, offsets.reshape(-1, 3) * MIRROR)
     mould = reference.mould
     motions = mould.motions * MIRROR[:, None]
-    motions[:, :, :RIGID] *= np.append(
-        -MIRROR, MIRROR
-    )  # so that they stay the turns about, and shifts along, each axis
+    # The first motions stay the turns about, and the shifts along, each axis.
+    motions[:, :, :RIGID] *= np.append(-MIRROR, MIRROR)
     mould = replace(
         mould,
         surface=Transform.mirror().apply(mould.surface),

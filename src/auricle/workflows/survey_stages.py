@@ -46,8 +46,7 @@ def settle_reference(ledger: Ledger, labels: Labels, unit: str | None, share: fl
     files = sorted(drawn, key=lambda file: lot_of(file.id))
     paths, sides = [file.path for file in files], [(labelled and labels.side(file)) or "" for file in files]
     stored = to_arrays(build_reference(paths, sides, batch, unit=unit, share=share or DEFAULT_SHARE))
-    ledger.thaw()
-    for number in ledger.undescribed():
+    for number in ledger.thaw():
         ledger.forget(number)
     ledger.freeze("reference", stored)
     return from_arrays(Reference, stored)  # as a resumed run has it

@@ -18,13 +18,13 @@ from auricle.impressions.labels import Labels
 from auricle.impressions.ledger import open_ledger
 from auricle.impressions.placing import cropped, place
 from auricle.impressions.reference import Reference
-from auricle.impressions.summary import read_summary
+from auricle.impressions.summary import SUMMARY_FILE, SurveySummary, read_summary
 from auricle.io.folders import Paths, as_list
 from auricle.io.meshes import write_surface
 from auricle.io.tables import each_own_row, write_table
 from auricle.io.units import require_known_unit
 from auricle.model.results import ScanResult, read_scores, readable
-from auricle.model.shape_model import MODEL_FILE, ShapeModel
+from auricle.model.shape_model import ShapeModel
 from auricle.stats.neighbours import nearest
 from auricle.workflows.file_set import FileSet
 from auricle.workflows.survey import require_apart
@@ -56,8 +56,8 @@ def project_on_survey(
 ) -> Sequence[ScanResult]:
     """Examine new scans exactly as the survey did its own. The survey is unchanged."""
     require_known_unit(unit)
-    reference, paths, labels = _reference_of(folder), as_list(scans), Labels(table)
-    model, summary = ShapeModel.load(folder), read_summary(folder)
+    reference, summary = _finished(folder)
+    model, paths, labels = ShapeModel.load(folder), as_list(scans), Labels(table)
     if out is not None:
         require_apart(Path(out), paths)
     files = None if out is None else FileSet(out, "project", (*TABLES, "neighbours.csv", "fitted/**/*.ply"), [table])
@@ -92,7 +92,8 @@ def extract(
 ) -> list[Path]:
     """Write up to `count` of a cluster's ok scans, or of all, for `fit`: clean, posed, left, and cut to the region."""
     folder = Path(survey)
-    reference, numbers = _reference_of(folder), [each.number for each in read_summary(folder).clusters]
+    reference, summary = _finished(folder)
+    numbers = [each.number for each in summary.clusters]
     if cluster is not None and cluster not in numbers:
         raise InputError(f"{folder} has {len(numbers)} clusters, and no cluster {cluster}")
     if count < 1:
@@ -125,12 +126,14 @@ def _cut_out(path: Path, unit: str | None, reference: Reference) -> Surface:
     return reference.surface.with_vertices(placed.laid)  # a cloud has no triangles of its own
 
 
-def _reference_of(folder: Path) -> Reference:
+def _finished(folder: Path) -> tuple[Reference, SurveySummary]:
     with open_ledger(folder, write=False) as ledger:
         reference = frozen_reference(ledger)
-    if reference is None or not (folder / MODEL_FILE).is_file():
+    summary = read_summary(folder) if (folder / SUMMARY_FILE).is_file() else None
+    # A run that made the reference anew may have been stopped before its results replaced the old ones.
+    if not (reference and summary and np.array_equal(summary.basis.region.vertices, reference.surface.vertices)):
         raise InputError(f"the survey in {folder} did not finish; the same command resumes it")
-    return reference
+    return reference, summary
 
 
 def _results(
