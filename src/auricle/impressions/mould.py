@@ -126,7 +126,9 @@ def _any_ear(surface: Surface, arms: Floats, belief: Belief) -> Floats:
     linear = np.kron(arms, np.eye(3)).reshape(-1, 3, 3)
     strains = belief.strain * (linear + linear.mT).reshape(-1, 9) / 2
     squared = cdist(arms, arms, "sqeuclidean")
-    bends = np.kron(_factor(sum(_gaussian(squared, *each) for each in belief.bends), MODES // 2), np.eye(3))
+    bends = np.kron(
+        _factor(np.sum([_gaussian(squared, *each) for each in belief.bends], axis=0), MODES // 2), np.eye(3)
+    )
     bumps = vertex_normals(surface)[:, :, None] * _factor(_gaussian(squared, *belief.bumps), MODES)[:, None]
     return np.column_stack([strains, bends, bumps.reshape(len(bends), -1)])
 
