@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from auricle.io.files import file_digest
+
 PACKAGE = Path(__file__).resolve().parents[1]
 
 
@@ -52,8 +54,7 @@ class CallKeys:
         status = path.stat()
         version = path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         if version not in self._files:
-            with path.open("rb") as file:
-                self._files[version] = hashlib.file_digest(file, "sha256").digest()
+            self._files[version] = bytes.fromhex(file_digest(path))
         return self._files[version]
 
 

@@ -94,17 +94,15 @@ def _moves(ledger: Ledger, arrivals: Sequence[Arrival], seen: set[int], absent: 
 
 def _vacated(ledger: Ledger, moves: dict[Arrival, int]) -> set[Path]:
     """The folders that most of their files have moved from. What is missing there was left behind on purpose."""
+    if not moves:
+        return set()
     departures: Counter[Path] = Counter()
     for (_, path), number in moves.items():
         old, new = ledger.file(number).path.parent, Path(path).parent
         while old.name and old.name == new.name:
             old, new = old.parent, new.parent
         departures[old] += 1
-    held = (
-        Counter(folder for file in ledger.files() for folder in file.path.parents if folder in departures)
-        if moves
-        else {}
-    )
+    held = Counter(folder for file in ledger.files() for folder in file.path.parents if folder in departures)
     return {folder for folder, moved in departures.items() if moved > held[folder] / 2}
 
 

@@ -66,8 +66,7 @@ def build_reference(
 ) -> Reference:
     """From a sample of an archive, in which bad files are passed over. `sides` are "L", "R", or "" if not known."""
     require_known_unit(unit)
-    if not 0.5 <= share <= 1:
-        raise InputError(f"the share of scans that cover the region must be from 0.5 to 1, not {share:g}")
+    require_share(share)
     skins, sides = _read_sample(paths, sides, batch, unit)
     few = _evenly(skins, ROUGH_SCANS)
 
@@ -99,6 +98,11 @@ def build_reference(
         float(np.median([laid.cost for laid in trials])),
         float(np.median([gaps_in(mould, laid.covered).areas.max() for laid in trials])),
     )
+
+
+def require_share(share: float) -> None:
+    if not 0.5 <= share <= 1:
+        raise InputError(f"the share of scans that cover the region must be from 0.5 to 1, not {share:g}")
 
 
 def _sampled(path: Path, unit: str | None) -> _Sampled:

@@ -11,6 +11,7 @@ from auricle.impressions.census import Census
 from auricle.impressions.intake import take_in
 from auricle.impressions.labels import Labels
 from auricle.impressions.ledger import open_ledger
+from auricle.impressions.reference import require_share
 from auricle.impressions.summary import PERCENTILES, SUMMARY_FILE, SurveySummary
 from auricle.io.folders import Paths, as_list, is_output
 from auricle.io.meshes import SHAPE_SUFFIXES, write_surface
@@ -34,7 +35,6 @@ OUTPUTS = (
     *("clusters/mean_[0-9]*.ply", "clusters/model_[0-9]*.npz", "clusters/summary.csv", "clusters/modes.csv"),
     "sizes/size_[0-9]*_of_[0-9]*.stl",
 )
-LEAST_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ def survey(
     """
     method_of(descriptor, OF_SURFACES)
     require_known_unit(unit)
-    if share is not None and not LEAST_SHARE <= share <= 1:
-        raise InputError(f"the share must be from {LEAST_SHARE} to 1, not {share}")
+    if share is not None:
+        require_share(share)
     if not 0 < tolerance < math.inf or seed < 0 or (clusters is not None and clusters < 1):
         raise InputError("the tolerance and the number of clusters must be above 0, and the seed cannot be negative")
     folder, paths, labels = Path(out), as_list(scans), Labels(table)

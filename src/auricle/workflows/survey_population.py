@@ -38,6 +38,11 @@ class Population:
         rows = np.flatnonzero(self.distances > self.model.outlier_distance)
         return rows[np.argsort(-self.distances[rows], kind="stable")]
 
+    def place_of(self, row: int) -> dict[str, Any]:
+        """A described scan's `distance`, `outlier` and `cluster`, as its table and its result both give them."""
+        distance, cluster = float(self.distances[row]), int(self.labels[row]) or None
+        return {"distance": distance, "outlier": distance > self.model.outlier_distance, "cluster": cluster}
+
 
 def model_population(
     census: Census, space: Representation[Any], count: int | None, seed: int

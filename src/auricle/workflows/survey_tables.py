@@ -41,9 +41,7 @@ def _scan_rows(census: Census, population: Population) -> Iterator[dict[str, obj
         if each.found:
             cells |= vars(each.found) | {"remarks": "; ".join(each.found.remarks)}
         if census.described[row]:
-            distance = float(population.distances[row])
-            cells |= {"distance": distance, "outlier": distance > population.model.outlier_distance}
-            cells["cluster"] = int(population.labels[row]) or None
+            cells |= population.place_of(row)
         yield dict(zip(COLUMNS, readable([cells.get(column) for column in COLUMNS]), strict=True))
 
 

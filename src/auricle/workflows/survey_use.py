@@ -158,14 +158,8 @@ def _results(
                 fitted=fitted,
             )
         if census.described[row]:
-            distance = float(population.distances[row])
             result = replace(
-                result,
-                distance=distance,
-                outlier=distance > population.model.outlier_distance,
-                scores=population.scores[row],
-                cluster=int(population.labels[row]) or None,
-                neighbours=neighbours[row],
+                result, **population.place_of(row), scores=population.scores[row], neighbours=neighbours[row]
             )
         yield result
 
