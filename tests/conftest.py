@@ -10,6 +10,10 @@ settings.register_profile("seeded", derandomize=True, max_examples=20, deadline=
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow-examples", action="store_true", help="also run the manual's simulations, to 1 kHz")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The real scans, which are not part of the repository."""

@@ -18,10 +18,15 @@ COARSE = auricle.MatchOptions(control_spacing=0.8, cell_spacing=0.3, iterations=
 class ExampleFiles:
     """The cheap files are written at once. Results are made when an example first needs them."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, whole_head):
         self.folder = folder
         self._fit, self._survey = auricle.fit, auricle.survey  # before anything stands in for them
         self._write_ears()
+        if whole_head:
+            auricle.synth_head(folder / "head.ply", torso=False)
+        else:
+            shutil.copy(folder / "target.ply", folder / "head.ply")  # only simulations need it to be one
+        self._write_impressions()
         self._write_skulls()
         self._write_leaves()
         auricle.write_sofa(folder / "head.sofa", echoes(), 48000)
@@ -34,9 +39,6 @@ class ExampleFiles:
 
     @cached_property
     def survey(self):
-        for number in range(5):
-            path = self.folder / ("impressions" if number else "new-impressions") / f"{number}.ply"
-            auricle.write_surface(path, draw_impression(number, faces=2000, faults=False).surface)
         return self._survey(self.folder / "impressions", self.folder / "survey", clusters=2, workers=1)
 
     def copy(self, name, to):
@@ -68,12 +70,18 @@ class ExampleFiles:
             "target": ben.surface,
             "first-visit": anna.surface,
             "second-visit": anna.surface.with_vertices(anna.surface.vertices + 0.5),
-            "head": bens_right.surface,  # no example that is run needs it to be one
         }
         for name, surface in files.items():
             auricle.write_surface(self.folder / f"{name}.ply", surface)
+        auricle.write_surface(self.folder / "ear.stl", bens_right.surface)
         marks = {"source": auricle.Landmarks(anna.points[:12]), "target": auricle.Landmarks(ben.points[:12])}
         auricle.write_landmark_table(self.folder / "points" / "landmarks.csv", marks)
+
+    def _write_impressions(self):
+        names = ["new-impressions/0", *(f"impressions/{number}" for number in range(1, 5)), "scan"]
+        for number, name in enumerate(names):
+            surface = draw_impression(number, faces=2000, faults=False).surface
+            auricle.write_surface(self.folder / f"{name}.stl", surface)
 
     def _write_skulls(self):
         blocks = [

@@ -21,12 +21,12 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
-# These take too long, so an example ends once its call has reached one. So does any call with a scheduler.
-ONLY_CALLED = {"demo", "hrtf", "simulate_hrtf", "study", "personalize"}
-ONLY_CALLED |= {"synth_head", "synth_impressions", "extract", "build_reference"}
+# Without --slow-examples, an example ends once its call has reached one of these.
+SLOW = {"hrtf", "simulate_hrtf", "study", "personalize", "synth_head", "build_reference"}
 # These are run once, and that result answers every example.
 RUN_ONCE = {"fit": "model", "survey": "survey"}
 SMALLER = {"workers": 1, "options": COARSE, "people": 1, "edge_mm": 2, "faces": 2000, "count": 2}
+SMALLER_STUDY = {"modes": [1], "sd": [-2]}
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -144,16 +144,18 @@ class Reached(BaseException):
 
 
 @pytest.fixture(scope="module")
-def files(tmp_path_factory):
-    return ExampleFiles(tmp_path_factory.mktemp("examples"))
+def files(tmp_path_factory, pytestconfig):
+    return ExampleFiles(tmp_path_factory.mktemp("examples"), whole_head=pytestconfig.getoption("slow_examples"))
 
 
 @pytest.fixture
-def cheap_verbs(files, tmp_path_factory, monkeypatch):
+def cheap_verbs(files, tmp_path_factory, monkeypatch, pytestconfig):
+    only_called = {"demo"} if pytestconfig.getoption("slow_examples") else {"demo", *SLOW}  # the demo has its own test
+
     def cheaper(name, verb):
         def stand_in(*args, **kwargs):
             call = inspect.signature(verb).bind(*args, **kwargs)
-            if name in ONLY_CALLED or call.arguments.get("scheduler"):
+            if name in only_called or call.arguments.get("scheduler"):
                 raise Reached
             assert Path(call.arguments.get("out") or "").resolve().is_relative_to(tmp_path_factory.getbasetemp())
             if name in RUN_ONCE:
@@ -161,7 +163,10 @@ def cheap_verbs(files, tmp_path_factory, monkeypatch):
                 if out := call.arguments.get("out"):
                     files.copy(RUN_ONCE[name], out)
                 return result
-            call.arguments.update({key: value for key, value in SMALLER.items() if key in call.signature.parameters})
+            smaller = SMALLER | (SMALLER_STUDY if name == "study" else {})
+            if not call.arguments.get("frequencies"):
+                smaller["max_frequency"] = 1000
+            call.arguments.update({key: value for key, value in smaller.items() if key in call.signature.parameters})
             return verb(*call.args, **call.kwargs)
 
         return stand_in
