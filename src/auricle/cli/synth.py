@@ -57,7 +57,7 @@ def impressions(
     from auricle.synth.impressions import require_valid  # here, since it loads NumPy
 
     with opt.as_wrong_call():
-        require_valid(seed, faces, families)
+        require_valid(faces, families)
     with progress_shown() as progress:
         bad = auricle.synth_impressions(
             out,

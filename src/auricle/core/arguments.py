@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import is_dataclass
 from functools import cache, wraps
 from numbers import Integral, Real
 from pathlib import Path
@@ -16,6 +17,7 @@ from auricle.core.errors import AuricleError, InputError
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Class = TypeVar("Class", bound=type)
 
 SIMPLE = {NoneType: "None", int: "a whole number", float: "a number", Callable: "a function"}
 WORDS = SIMPLE | {str: "text", Path: "a path", np.ndarray: "an array of numbers"}
@@ -24,36 +26,50 @@ PARTS = ("surface", "model", "points")  # what a result holds that the next func
 
 
 def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """The function, raising an `InputError` that names an argument of the wrong kind.
+    """The function, raising an `InputError` that names an argument of the wrong kind, or a negative `seed`.
 
-    Numbers and callbacks are checked first, since some are not used until the work is done. The rest is looked at only
-    if the call fails, so that whatever happens to work still does. An error that no argument explains is a bug.
+    Numbers, callbacks and auricle's own values are checked first, since some are not used until the work is done. The
+    rest is looked at only if the call fails, so that whatever happens to work still does. An error that no argument
+    explains is a bug.
     """
-    signature = inspect.signature(function)
+    signature, title = inspect.signature(function), function.__qualname__.removesuffix(".__init__").rpartition(".")[2]
+    kinds = {name: _kinds(parameter.annotation) for name, parameter in signature.parameters.items()}
+    first = [name for name in kinds if all(map(_is_simple, kinds[name]))]
 
-    def require_kinds(given: Mapping[str, Any], simple_only: bool) -> None:
-        for name, value in given.items():
-            kinds = _kinds(signature.parameters[name].annotation)
-            simple = all((get_origin(kind) or kind) in SIMPLE for kind in kinds)
-            if simple_only and (not simple or (isinstance(value, float) and value.is_integer())):  # 1e3 may serve
-                continue
-            if not _fits(value, kinds):
-                parts = [part for part in PARTS if hasattr(value, part) and _fits(getattr(value, part), kinds)]
+    def require_kinds(given: Mapping[str, Any], names: Iterable[str]) -> None:
+        for name in names:
+            if name in given and not _fits(value := given[name], own := kinds[name]):
+                parts = [part for part in PARTS if hasattr(value, part) and _fits(getattr(value, part), own)]
                 advice = f"; pass its .{parts[0]}" if parts else ""
-                raise InputError(f"{function.__name__}: {name} must be {_wanted(kinds)}, not {_found(value)}{advice}")
+                raise InputError(f"{title}: {name} must be {_wanted(own)}, not {_found(value)}{advice}")
 
     @wraps(function)
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        given = signature.bind(*args, **kwargs).arguments
-        require_kinds(given, simple_only=True)
         try:
-            return function(*args, **kwargs)
+            bound = signature.bind(*args, **kwargs)
+        except TypeError:
+            return function(*args, **kwargs)  # Python's own message says more
+        given = bound.arguments
+        for name, value in given.items():
+            if isinstance(value, float) and value.is_integer() and int in kinds[name]:  # as in count=1e3
+                given[name] = int(value)
+        require_kinds(given, first)
+        if given.get("seed", 0) < 0:
+            raise InputError("the seed cannot be negative")
+        try:
+            return function(*bound.args, **bound.kwargs)
         except (TypeError, ValueError, AttributeError, LookupError, StopIteration) as error:
             if not isinstance(error, AuricleError):
-                require_kinds(given, simple_only=False)
+                require_kinds(given, kinds)
             raise
 
     return call
+
+
+def checked_fields(cls: Class) -> Class:
+    """The dataclass, with its constructor `checked`."""
+    cls.__init__ = checked(cls.__init__)  # type: ignore[misc]
+    return cls
 
 
 @cache
@@ -72,6 +88,11 @@ def _kinds(hint: Any) -> list[Any]:
     arrays = [option for option in options if str(getattr(option, "__module__", "")).startswith("numpy")]
     within = (*arrays, *get_args(ArrayLike)) if arrays else ()
     return [np.ndarray] * bool(arrays) + [option for option in options if option not in within]
+
+
+def _is_simple(kind: Any) -> bool:
+    origin = get_origin(kind) or kind
+    return origin in SIMPLE or is_dataclass(origin)
 
 
 def _fits(value: Any, kinds: list[Any]) -> bool:

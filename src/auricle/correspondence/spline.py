@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from auricle.align.procrustes import best_transform
 from auricle.core import Floats, InputError, Landmarks, SpatialMap, Transform, read_only
+from auricle.core.arguments import checked, checked_fields
 
 FEWEST = 4
 # Shares of the landmarks' extent. They are wide enough to see through coordinates that a file has rounded.
@@ -17,6 +18,7 @@ MOST_NAMED = 20
 PAIRS_AT_ONCE = 2**20
 
 
+@checked_fields
 @dataclass(frozen=True, eq=False)
 class ThinPlateSpline(SpatialMap):
     """x ↦ affine(x) + Σ weightᵢ·|x − centreᵢ|, which has the least bending energy in three dimensions."""
@@ -30,6 +32,7 @@ class ThinPlateSpline(SpatialMap):
         object.__setattr__(self, "weights", read_only(self.weights))
 
     @classmethod
+    @checked
     def through(cls, source: Landmarks | ArrayLike, target: Landmarks | ArrayLike) -> "ThinPlateSpline":
         """The spline through the 3D landmarks that both have: paired by name if both have names, else in order.
 

@@ -81,8 +81,8 @@ def size_range(
 
     A size is the mean of a k-means cluster. Few or equal ears give fewer ranges than `most`.
     """
-    if not (np.isfinite(tolerance) and tolerance > 0) or most < 1 or seed < 0:
-        raise InputError("the tolerance and the number of sizes must be positive, and the seed cannot be negative")
+    if not (np.isfinite(tolerance) and tolerance > 0) or most < 1:
+        raise InputError("the tolerance and the number of sizes must be positive")
     if people.count < LEAST_PEOPLE:
         return None
     if laid.shape != (len(people.of_row), *region.vertices.shape):

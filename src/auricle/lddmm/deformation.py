@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from auricle.core import AuricleError, Floats, InputError, SpatialMap, read_only
+from auricle.core.arguments import checked_fields
 from auricle.kernels import sums
 from auricle.kernels.compiled import columns
 from auricle.lddmm.shooting import Geodesic
@@ -19,6 +20,7 @@ STEP_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256)
 CHUNK = 1 << 16  # points flowed at once, since a flow keeps every stage
 
 
+@checked_fields
 @dataclass(frozen=True)
 class Kernel:
     """1/(1 + r²/σ²) (the paper's eq. 4) or exp(−r²/σ²), with σ = `width` in mm."""
@@ -42,6 +44,7 @@ class Kernel:
         return sums.gram(rows, cols, self.gaussian)
 
 
+@checked_fields
 @dataclass(frozen=True, eq=False)
 class Deformation(SpatialMap):
     """The end of the geodesic that starts with `momenta` at `controls`, both (n, 3) and in mm.

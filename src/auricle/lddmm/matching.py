@@ -14,6 +14,7 @@ from auricle.align.descent import Cost, Descent
 from auricle.align.pairs import PairedGap
 from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, Surface, Transform
+from auricle.core.arguments import checked_fields
 from auricle.correspondence.pins import Ties
 from auricle.kernels.spread import spread
 from auricle.lddmm.cost import WhitenedMomenta
@@ -55,6 +56,7 @@ MATCHING = Rounds(14, 2, 0.001)
 FOLLOWING = Rounds(20, 4, 0.002)  # the last hundredths of a millimetre cost much energy, and would be noise in scores
 
 
+@checked_fields
 @dataclass(frozen=True)
 class MatchOptions:
     """How to match. Spacings are in kernel widths; a `control_spacing` of 0 puts a momentum on every vertex.

@@ -19,6 +19,7 @@ Shape = TypeVar("Shape", covariant=True)
 
 FORMAT_VERSION = 1
 MODEL_FILE = "model.npz"
+MOST_SAMPLES = 1_000_000
 # By name, so that opening a model imports only its own kind.
 REPRESENTATIONS = {
     "lddmm": "auricle.lddmm.space:MomentumSpace",
@@ -119,8 +120,8 @@ class ShapeModel(Generic[Shape]):
     @checked
     def sample(self, count: int, seed: int = 0) -> list[Shape]:
         """Random shapes, with normal scores of each mode's variance."""
-        if count < 0 or seed < 0:
-            raise InputError("the count and the seed cannot be negative")
+        if not 0 <= count <= MOST_SAMPLES:
+            raise InputError(f"the count cannot be negative or over {MOST_SAMPLES:,}")
         return [self.shape(scores) for scores in self.pca.draw_scores(count, seed)]
 
     @checked

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auricle.core import Floats, InputError, Surface, Transform
+from auricle.core import Floats, Surface, Transform
 from auricle.mesh.grading import checked_remesh
 from auricle.mesh.places import nearest
 from auricle.synth.clay import Clay
@@ -46,8 +46,6 @@ class MadeUpHead:
 
 def draw_head(seed: int = 0, torso: bool = True) -> MadeUpHead:
     """The seed chooses the head's length, width and height, and the traits of its ears."""
-    if seed < 0:
-        raise InputError("the seed cannot be negative")
     random = np.random.default_rng(seed)
     scores = random.normal(size=3 + len(TRAITS)).clip(-MOST_SD, MOST_SD)
     warp = TraitWarp(dict(zip(TRAITS, scores[3:].tolist(), strict=True)))

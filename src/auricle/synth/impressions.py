@@ -9,6 +9,7 @@ import numpy as np
 
 from auricle.align.procrustes import fit_points
 from auricle.core import Floats, InputError, Ints, Surface, Transform
+from auricle.core.arguments import checked
 from auricle.synth.impression_canal import ANGLES, POSITIONS, TrueCanal, canal_with
 from auricle.synth.impression_concha import concha_with, heights
 from auricle.synth.impression_faults import (
@@ -87,6 +88,7 @@ def typical_canal() -> TrueCanal:
     return canal_with(typical_traits(), None)[0]
 
 
+@checked
 def draw_impression(
     number: int, seed: int = 0, *, faces: int = 20_000, families: int = 3, faults: bool | str = True
 ) -> MadeUp:
@@ -94,7 +96,7 @@ def draw_impression(
 
     A number is the same ear in the same pose whatever `faces` and `faults` are, unless it becomes a duplicate.
     """
-    require_valid(seed, faces, families)
+    require_valid(faces, families)
     if number < 0:
         raise InputError("an impression's number cannot be negative")
     if isinstance(faults, str) and faults not in FAULTS:
@@ -112,9 +114,7 @@ def draw_impression(
     return _scan(number, seed, faces, families, "")
 
 
-def require_valid(seed: int, faces: int, families: int) -> None:
-    if seed < 0:
-        raise InputError("the seed cannot be negative")
+def require_valid(faces: int, families: int) -> None:
     if not FEWEST_FACES <= faces <= MOST_FACES:
         raise InputError(f"an impression must have {FEWEST_FACES} to {MOST_FACES:,} faces, not {faces:,}")
     if not 1 <= families <= MOST_FAMILIES:

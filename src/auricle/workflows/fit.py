@@ -76,8 +76,6 @@ def fit(
     placement, entries = Placement(alignment, mirror), list_entries(scans, table, unit)
     if method not in get_args(Method):
         raise InputError(f"the method must be lddmm or tps, not {method!r}")
-    if seed < 0:
-        raise InputError("the seed cannot be negative")
     if method == "tps" and landmarks is None:
         raise InputError("the method tps needs landmarks")
     specimens, inputs = specimens_of(landmarks), files_of(landmarks)

@@ -57,8 +57,6 @@ def landmarks(
     which specimens are laid: a specimen's id, a file of one specimen, or landmarks. With `out`, the results and the
     report are written there.
     """
-    if seed < 0:
-        raise InputError("the seed cannot be negative")
     given = _alike(paths) if isinstance(paths, Mapping) else read_landmarks(paths)
     named, files = [] if isinstance(paths, Mapping) else as_list(paths), None
     if out is not None:

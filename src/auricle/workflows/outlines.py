@@ -56,8 +56,6 @@ def outlines(
     `out`, the results and the report are written there.
     """
     method_of(descriptor, OF_OUTLINES)
-    if seed < 0:
-        raise InputError("the seed cannot be negative")
     if isinstance(paths, Mapping):
         readings, given = {name: Reading(outline) for name, outline in _checked(paths).items()}, []
     else:

@@ -39,8 +39,6 @@ def analyse(
         len(entries) != len(vectors) for entries in (ids, people, *columns.values(), ids if sizes is None else sizes)
     ):
         raise InputError(f"the ids, people, sizes and columns must each have {len(vectors)} entries, as the vectors do")
-    if seed < 0:
-        raise InputError("the seed cannot be negative")
     space = model.representation
     order = np.argsort(ids, kind="stable")  # so that the same relabellings are drawn however the shapes came
     vectors, names = vectors[order], [ids[row] for row in order]

@@ -70,8 +70,8 @@ def survey(
     require_known_unit(unit)
     if share is not None:
         require_share(share)
-    if not 0 < tolerance < math.inf or seed < 0 or (clusters is not None and clusters < 1):
-        raise InputError("the tolerance and the number of clusters must be above 0, and the seed cannot be negative")
+    if not 0 < tolerance < math.inf or (clusters is not None and clusters < 1):
+        raise InputError("the tolerance and the number of clusters must be above 0")
     folder, paths, labels = Path(out), as_list(scans), Labels(table)
     require_apart(folder, paths)
     files = FileSet(folder, "survey", OUTPUTS, [table], keep=False)

@@ -14,6 +14,7 @@ from auricle.synth.ears import TRAITS, MadeUpEar, draw_ears
 from auricle.workflows.file_set import FileSet
 
 SCANS, TABLE, POINTS = "scans", "truth.csv", "truth.npz"
+MOST_PEOPLE = 100_000
 
 
 def synth_ears(
@@ -28,8 +29,8 @@ def synth_ears(
 
     With `out`, they are written to `scans/` there, beside `truth.csv` and `truth.npz`, in place of an earlier run's.
     """
-    if people < 1 or seed < 0:
-        raise InputError("there must be at least one person, and the seed cannot be negative")
+    if not 1 <= people <= MOST_PEOPLE:
+        raise InputError(f"there can be 1 to {MOST_PEOPLE:,} people, not {people:,}")
     progress = progress or (lambda stage, done, total: None)
     ears: list[MadeUpEar] = []
     progress("Making up ears", 0, 2 * people)

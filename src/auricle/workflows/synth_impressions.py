@@ -40,7 +40,7 @@ def synth_impressions(
 
     The files depend on neither `count` nor the workers: a larger archive starts with the scans of a smaller one.
     """
-    require_valid(seed, faces, families)
+    require_valid(faces, families)
     if not 1 <= count <= MOST_SCANS:
         raise InputError(f"an archive can have 1 to {MOST_SCANS:,} impressions, not {count:,}")
     # All of scans/ is claimed, so that made-up impressions never land among real ones.
