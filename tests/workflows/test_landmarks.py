@@ -69,7 +69,8 @@ def test_a_stored_model_scores_a_specimen_in_any_pose_as_it_did_in_the_run(tmp_p
 def test_a_specimen_that_does_not_suit_the_model_is_refused(plain):
     for shape, cause in (
         (Landmarks(POINTS[0, :, :2]), "2D"),
-        (Landmarks(POINTS[0, :8]), "no landmark named '9'"),
+        (Landmarks(POINTS[0, :8]), "it has 8 landmarks and the others 9"),
+        (Landmarks(POINTS[0, :8], tuple("21345678")), "no landmark named '9'"),
         (Landmarks(POINTS[0] * np.nan), "at least 3"),
     ):
         with pytest.raises(InputError, match=cause):

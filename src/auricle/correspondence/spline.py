@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
+from auricle.align.naming import rows_in
 from auricle.align.procrustes import best_transform
 from auricle.core import Floats, InputError, Landmarks, SpatialMap, Transform, read_only
 from auricle.core.arguments import checked, checked_fields
@@ -81,19 +82,18 @@ def require_spread(landmarks: Landmarks, whose: str = "the") -> None:
 def _shared(source: Landmarks | ArrayLike, target: Landmarks | ArrayLike) -> tuple[Landmarks, Landmarks]:
     """The landmarks that are placed in both, in the same order and under the same names."""
     first, second = (each if isinstance(each, Landmarks) else Landmarks(np.asarray(each)) for each in (source, target))
-    named = [each.names for each in (first, second) if not each.numbered]
-    if len(named) < 2 and len(first.names) != len(second.names):
-        raise InputError(f"the source has {len(first.names)} landmarks and the target {len(second.names)}")
-    names, others = (named or [first.names])[0], (named or [first.names])[-1]
-    placed = {name: row for row, name in enumerate(others) if not second.missing[row]}
-    rows = [row for row in np.flatnonzero(~first.missing) if names[row] in placed]
-    shared = tuple(names[row] for row in rows)
+    rows = rows_in(first, second, ("the source", "the target"))
+    in_first = np.array([rows.get(name, -1) for name in second.names])
+    in_second = np.flatnonzero((in_first >= 0) & ~first.missing[in_first] & ~second.missing)
+    in_first = in_first[in_second]
+    names = np.take(second.names, in_second) if first.numbered else np.take(first.names, in_first)
+    shared = tuple(names.tolist())
     if len(shared) < FEWEST:
         raise InputError(
             f"a spline needs {FEWEST} landmarks or more, and those placed in both source and target are: "
             + (_listed(list(shared)) or "none")
         )
-    return Landmarks(first.points[rows], shared), Landmarks(second.points[[placed[name] for name in shared]], shared)
+    return Landmarks(first.points[in_first], shared), Landmarks(second.points[in_second], shared)
 
 
 def _extent(points: Floats) -> float:

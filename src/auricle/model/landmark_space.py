@@ -7,6 +7,7 @@ import numpy as np
 from auricle.align.generalised import Superimposition, mirrored, procrustes
 from auricle.align.handedness import hands
 from auricle.align.missing import LEAST_PLACED, estimate_missing
+from auricle.align.naming import rows_in
 from auricle.core import Floats, InputError, Landmarks, read_only
 
 
@@ -70,12 +71,10 @@ def points_like(template: Landmarks, shape: Landmarks) -> Floats:
         raise InputError(f"a landmark model takes Landmarks, not {type(shape).__name__}")
     if shape.dimension != template.dimension:
         raise InputError(f"the landmarks are {shape.dimension}D, and must be {template.dimension}D")
-    rows = {name: row for row, name in enumerate(shape.names)}
-    if not (absent := [name for name in template.names if name not in rows]):
-        return shape.points[[rows[name] for name in template.names]]
-    if len(rows) == len(template.names) and (shape.numbered or template.numbered):
-        return shape.points
-    raise InputError(f"there is no landmark named {absent[0]!r}; give one that is missing as NaN")
+    rows = rows_in(shape, template, ("it", "the others"))
+    if absent := [name for name in template.names if name not in rows]:
+        raise InputError(f"there is no landmark named {absent[0]!r}; give one that is missing as NaN")
+    return shape.points[list(rows.values())]
 
 
 def require_shape(points: Floats) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from auricle.align.naming import rows_in
 from auricle.core import Floats, InputError, Landmarks, Surface, Transform
 from auricle.io.landmarks import landmark_files, read_landmarks
 from auricle.io.scans import Paths, Scan
@@ -48,17 +49,12 @@ def files_of(given: GivenLandmarks | None) -> list[Path]:
 def named_as(specimens: Specimens, model: Landmarks) -> Specimens:
     """In the order of a model's landmarks: by name, or by position where either set is only numbered."""
     first = next(iter(specimens.values()))
-    names = first.names
-    if not set(names) <= set(model.names) and (first.numbered or model.numbered):
-        if len(names) != len(model.names):
-            raise InputError(f"the model has {len(model.names)} landmarks, and these scans have {len(names)}")
-        return {name: model.with_points(each.points) for name, each in specimens.items()}
-    unknown = [name for name in names if name not in model.names]
-    if len(unknown) == len(names):
-        raise InputError(f"the model's landmarks are named {first_few(model.names)}, and not {first_few(names)}")
-    if unknown:
+    found = rows_in(first, model, ("each scan", "the model"))
+    if not found:
+        raise InputError(f"the model's landmarks are named {first_few(model.names)}, and not {first_few(first.names)}")
+    if unknown := [name for row, name in enumerate(first.names) if row not in found.values()]:
         log.warning("the model has no landmarks named %s, so they are not used", first_few(unknown))
-    rows = [names.index(name) if name in names else -1 for name in model.names]
+    rows = [found.get(name, -1) for name in model.names]
     gap = np.full((1, 3), np.nan)
     return {name: model.with_points(np.vstack([each.points, gap])[rows]) for name, each in specimens.items()}
 
