@@ -255,6 +255,18 @@ def test_landmarks_guide_a_fit_and_stay_in_its_model(tmp_path, no_report):
     np.testing.assert_allclose(again.landmarks.points, found.scans[0].landmarks.points, atol=0.05)
 
 
+@pytest.mark.parametrize("with_template", [False, True])
+def test_landmarks_settle_the_poses_of_symmetrical_shapes_in_a_fit(with_template):
+    """Two scans are one mesh, whose landmarks show that one of them is half a turn round."""
+    shapes, rows = [crown(pit=10), crown(pit=10), crown(pit=7)], np.array([20, 57, 112, 140, 190])
+    scans = [Scan(name, shape) for name, shape in zip("abc", shapes, strict=True)]
+    marks = {scan.id: Landmarks(scan.surface.vertices[224 - rows if scan.id == "b" else rows]) for scan in scans}
+    template, options = crown(pit=8) if with_template else None, auricle.MatchOptions(kernel_width=20)
+    found = auricle.fit(scans, landmarks=marks, template=template, options=options, mirror=False, workers=1)
+    for scan in found.scans:
+        assert misses(scan.landmarks.points, marks[scan.id].points).max() < 1.5
+
+
 def test_a_landmark_model_writes_its_shapes_as_tables(tmp_path):
     points = np.random.default_rng(0).normal([[0, 0], [4, 0], [4, 3], [0, 2]], 0.1, (8, 4, 2))
     model = landmarks({f"s{n}": Landmarks(each) for n, each in enumerate(points)}).model

@@ -18,7 +18,7 @@ from auricle.lddmm.quality import FitQuality, judge
 from auricle.mesh.parts import diagonal
 from auricle.workflows.alike import read_alike
 from auricle.workflows.marks import GivenLandmarks, on_template, specimens_of
-from auricle.workflows.match_pose import guided_pose, rough_sizing, starting_pose
+from auricle.workflows.posing import guided_pose, rough_sizing, starting_pose
 from auricle.workflows.single_file import keeping_earlier, require_free
 from auricle.workflows.sources import Shape, Source
 
@@ -65,6 +65,7 @@ def match(
     if out is not None:
         require_mesh_name(out)
         require_free(out, source, target)
+    sources = sources[0].loaded(), sources[1]
     moving, goal = read_alike(sources)
     marks = None if landmarks is None else _marks(landmarks, moving, goal)
     options = (options or MatchOptions()).sized_for(diagonal(goal.surface))
@@ -74,7 +75,7 @@ def match(
     reliefs = Relief.of(cells, options.width), Relief.of(target_cells, options.width)
     pose = starting_pose(*reliefs, align)
     if align and marks:
-        pose = guided_pose(pose, Marked(surface, marks[0]), Marked(goal.surface, marks[1]), *reliefs)
+        pose = guided_pose(pose, Marked(surface, marks[0]), Marked(goal.surface, marks[1]), *reliefs, mirror=True)
     if pose.inside_out:
         surface, cells = surface.flipped(), cells.flipped()
     surface, transform = pose.transform.apply(surface), pose.transform @ sizing @ Transform.of(moving.mm_per_unit)

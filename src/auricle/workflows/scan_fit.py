@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from auricle.align.cells import Cells
-from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align
+from auricle.align.distribution import Placement
 from auricle.anatomy.hands import Marked
 from auricle.anatomy.names import SIDE_WORDS, Side
-from auricle.anatomy.pose import LEAST_LIKENESS, Pose, locate
+from auricle.anatomy.pose import Pose
 from auricle.anatomy.reference import left_ear
 from auricle.batch.runner import Batch, Failure
 from auricle.core import Floats, InputError, Landmarks, Transform
@@ -27,6 +27,7 @@ from auricle.workflows.inputs import Entry, first_few
 from auricle.workflows.laying import lay
 from auricle.workflows.marking import mark
 from auricle.workflows.marks import Specimens, reach_on
+from auricle.workflows.posing import place
 from auricle.workflows.screening import Screened, screen
 from auricle.workflows.sources import Source
 
@@ -65,19 +66,6 @@ class Outcome:
     doubts: tuple[str, ...] = ()
 
 
-def place(cells: Cells, reference: Relief, placement: Placement, stated: Side | None) -> tuple[Pose, Cells]:
-    """Find a scan's pose and side, and align it. Returns also its cells, facing outward and not yet moved."""
-    relief = Relief.of(cells, reference.feature_size)
-    pose = locate(relief, reference, placement.mirror, stated)
-    if pose.likeness < LEAST_LIKENESS:
-        if placement.mirror:
-            raise InputError("it does not look like an ear in any pose; for other anatomy, use --no-mirror")
-        raise InputError("it does not look like the template in any pose")
-    if pose.inside_out:
-        cells, relief = cells.flipped(), relief.flipped()
-    return replace(pose, transform=align(relief, reference, pose.transform, FINAL_WIDTHS, placement.group)), cells
-
-
 def landmarks_of(space: object) -> Landmarks | None:
     """Those on its template."""
     return space.landmarks if isinstance(space, MarkedSpace | VertexSpace) else None
@@ -100,8 +88,10 @@ def fit_scan(
         pose, _ = place(left_ear().cells.moved(source.crop.pose), space.relief, placement, stated)
         transform, displacements = pose.transform, np.zeros_like(space.cells.centres)
     else:
-        pose, cells = place(cells, space.relief, placement, stated)
-        ties = Ties.between(landmarks_of(space), landmarks and pose.transform.apply(landmarks))
+        own = landmarks_of(space)
+        marked = (Marked(scan.surface, landmarks), Marked(space.template, own)) if landmarks and own else None
+        pose, cells = place(cells, space.relief, placement, stated, marked)
+        ties = Ties.between(own, landmarks and pose.transform.apply(landmarks))
         found = space.correspond(cells.moved(pose.transform), placement.group, ties=ties)
         transform, displacements = found.correction @ pose.transform, found.of_cells
     cells = cells.moved(transform)

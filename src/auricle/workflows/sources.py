@@ -1,6 +1,5 @@
 """A scan that is in a file or in memory."""
 
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,21 +13,20 @@ from auricle.mesh.parts import diagonal
 
 Shape = str | Path | Scan | Surface
 
-ANY_SIZE = SizeRange("a scan", 0, math.inf)
-
 
 @dataclass(frozen=True)
 class Source:
     """A file is read by the worker that needs it. A bare surface is in millimetres.
 
     With a `crop`, the place holds a head and the scan is that ear of it. A file with no `unit` gets the one in which
-    it has the `expected` size.
+    it has the `expected` size. `contents` are those of a file that is `loaded` already.
     """
 
     place: Path | Scan | Surface
     unit: str | None = None
     crop: Crop | None = None
     expected: SizeRange = EAR
+    contents: Surface | None = None
 
     @classmethod
     def of(cls, shape: Shape, unit: str | None) -> "Source":
@@ -52,9 +50,20 @@ class Source:
         """How many mm each unit of `unconverted` is, where that need not be guessed."""
         return MM_PER_UNIT.get(self.unit or "") if isinstance(self.place, Path) else 1.0
 
+    def loaded(self) -> "Source":
+        """So that `unconverted` and `as_stored` read a file only once between them."""
+        return replace(self, contents=self._stored(self.place)) if isinstance(self.place, Path) else self
+
     def unconverted(self) -> Scan:
         """Clean and whole, but a file keeps its own numbers."""
-        return replace(self, unit="mm", expected=ANY_SIZE)._whole(or_head=False)
+        if not isinstance(self.place, Path):
+            return self._whole(or_head=False)
+        stored = self._stored(self.place)
+        try:
+            cleaned = clean(stored)
+        except InputError as error:
+            raise InputError(f"{self.place}: {error}") from None
+        return Scan(self.place.stem, cleaned.surface, remarks=cleaned.remarks)
 
     def converted(self, scan: Scan, expected: SizeRange) -> Scan:
         """What `unconverted` gave, in mm."""
@@ -79,7 +88,10 @@ class Source:
         if self.crop or isinstance(self.place, Scan):
             scan = self.read()
             return scan.surface.with_vertices(scan.surface.vertices / scan.mm_per_unit)
-        return self.place if isinstance(self.place, Surface) else read_surface(self.place)
+        return self.place if isinstance(self.place, Surface) else self._stored(self.place)
+
+    def _stored(self, path: Path) -> Surface:
+        return self.contents or read_surface(path)
 
     def _whole(self, or_head: bool) -> Scan:
         if isinstance(self.place, Surface):

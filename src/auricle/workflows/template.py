@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -11,8 +11,9 @@ from scipy.linalg import expm
 from auricle.align.cells import Cells
 from auricle.align.distribution import Placement, Relief, align, likeness
 from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
+from auricle.anatomy.hands import Marked
 from auricle.anatomy.names import Side
-from auricle.anatomy.pose import GOOD_LIKENESS, LEAST_LIKENESS, Pose
+from auricle.anatomy.pose import GOOD_LIKENESS, LEAST_LIKENESS, Pose, locate
 from auricle.anatomy.reference import left_ear, locate_ear
 from auricle.batch.runner import Batch, Failure
 from auricle.core import AuricleError, Floats, InputError, Landmarks, Surface, Transform
@@ -25,7 +26,8 @@ from auricle.mesh.remesh import remesh, trimmed
 from auricle.workflows.alike import read_alike
 from auricle.workflows.inputs import Entry
 from auricle.workflows.marks import Specimens, on_template, reach_on
-from auricle.workflows.scan_fit import landmarks_of, place
+from auricle.workflows.posing import place
+from auricle.workflows.scan_fit import landmarks_of
 from auricle.workflows.sources import Source
 
 SAMPLE = 48
@@ -120,7 +122,7 @@ def estimate_space(
     chosen |= {entry.id for entry in spread_sample([e for e in by_size if e.id not in chosen], SAMPLE - len(chosen))}
     surface, known = (given.surface, given.landmarks) if given else (None, None)
     rough = MatchOptions(options.width, options.kernel, options.gamma, options.data_term)
-    sample, posed = _pose_sample([entry for entry in by_size if entry.id in chosen], surface, rough, placement, batch)
+    sample, posed = _pose_sample([entry for entry in by_size if entry.id in chosen], given, rough, placement, batch)
     template, skin = (surface, fine_cells(surface, rough)) if surface else _first_template(sample, posed, options.width)
     scans = [
         (scan.cells, entry.marks.landmarks, scan.pose.transform) for entry, scan in zip(sample, posed, strict=True)
@@ -184,25 +186,46 @@ def succeeded(
 
 
 def _pose_sample(
-    sample: Sequence[Entry], given: Surface | None, options: MatchOptions, placement: Placement, batch: Batch
+    sample: Sequence[Entry], given: Given | None, options: MatchOptions, placement: Placement, batch: Batch
 ) -> tuple[list[Entry], list[Posed]]:
-    """Those that could be posed: on a given template, else on the built-in ear, else on a scan of middle size."""
-    reference = None
-    if given is not None:
-        reference = Relief.of(options.cells_of(given), options.width)
-    elif not placement.mirror:
-        cells = options.cells_of(sample[len(sample) // 2].source.read().surface)
-        reference = Relief.of(cells.moved(Transform.of(shift=-cells.centres.mean(axis=0))), options.width)
-    calls = [(entry.source, entry.side, reference, options, placement) for entry in sample]
+    """Those that could be posed: on a given template, else on the built-in ear."""
+    goal = given if placement.mirror else _common_goal(sample, given, options)
+    reference = goal and Relief.of(options.cells_of(goal.surface), options.width)
+    marked = Marked(goal.surface, goal.landmarks) if goal and goal.landmarks else None
+    calls = [(e.source, e.side, e.marks.landmarks, reference, marked, options, placement) for e in sample]
     return succeeded(sample, batch.map("Posing", _pose, calls), "posed")
 
 
+def _common_goal(sample: Sequence[Entry], given: Given | None, options: MatchOptions) -> Given:
+    """For other anatomy: the template, or a scan of middle size.
+
+    It has landmarks if any scan does, since only those can tell apart the poses of a symmetrical shape.
+    """
+    placed = [np.count_nonzero(~entry.marks.landmarks.missing) if entry.marks.landmarks else 0 for entry in sample]
+    if given and (given.landmarks or not any(placed)):
+        return given
+    fullest = [entry for entry, count in zip(sample, placed, strict=True) if count == max(placed)]
+    entry = fullest[len(fullest) // 2]
+    surface, landmarks = entry.source.read().surface, entry.marks.landmarks
+    if given is None:
+        centring = Transform.of(shift=-surface.centroid)
+        return Given(entry.id, centring.apply(surface), landmarks and centring.apply(landmarks))
+    moving, fixed = (Relief.of(options.cells_of(each), options.width) for each in (surface, given.surface))
+    return replace(given, landmarks=landmarks and locate(moving, fixed, mirror=False).transform.apply(landmarks))
+
+
 def _pose(
-    source: Source, stated: Side | None, reference: Relief | None, options: MatchOptions, placement: Placement
+    source: Source,
+    stated: Side | None,
+    landmarks: Landmarks | None,
+    reference: Relief | None,
+    goal: Marked | None,
+    options: MatchOptions,
+    placement: Placement,
 ) -> Posed:
-    surface, goal = source.read().surface, reference or left_ear()
-    cells = fine_cells(surface, options)
-    pose, cells = place(cells, goal, placement, stated)
+    surface = source.read().surface
+    marked = (Marked(surface, landmarks), goal) if landmarks and goal else None
+    pose, cells = place(fine_cells(surface, options), reference or left_ear(), placement, stated, marked)
     return Posed(pose, cells, hole_count(surface.faces))
 
 

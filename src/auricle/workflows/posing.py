@@ -1,16 +1,17 @@
-"""Where the source of a match starts."""
+"""Where a scan starts on a template, or the source of a match on its target."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from auricle.align.distribution import FINAL_WIDTHS, Relief, likeness
-from auricle.align.distribution import align as align_to
+from auricle.align.cells import Cells
+from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align, likeness
 from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
 from auricle.anatomy.hands import Marked, pose_by_landmarks
-from auricle.anatomy.pose import CLOSE_CALL, GOOD_LIKENESS, Pose, locate
+from auricle.anatomy.names import Side
+from auricle.anatomy.pose import CLOSE_CALL, GOOD_LIKENESS, LEAST_LIKENESS, Pose, locate
 from auricle.anatomy.reference import left_ear
-from auricle.core import Surface, Transform
+from auricle.core import InputError, Surface, Transform
 from auricle.correspondence.pins import shared_points
 from auricle.correspondence.spline import FEWEST
 from auricle.mesh.parts import diagonal
@@ -18,6 +19,30 @@ from auricle.workflows.alike import CLOSE, WHOLE_EAR
 
 OPPOSED = 0.5  # a likeness below minus this means that one of two aligned surfaces is inside out
 CONTRADICTED = 3  # landmarks contradict a pose that leaves them this many times farther apart than they need be
+
+
+def place(
+    cells: Cells,
+    reference: Relief,
+    placement: Placement,
+    stated: Side | None,
+    marked: tuple[Marked, Marked] | None = None,
+) -> tuple[Pose, Cells]:
+    """Find a scan's pose and side, and align it. Returns also its cells, facing outward and not yet moved.
+
+    `marked` are the scan and the reference, if both have landmarks.
+    """
+    relief = Relief.of(cells, reference.feature_size)
+    pose = locate(relief, reference, placement.mirror, stated)
+    if marked:
+        pose = guided_pose(pose, *marked, relief, reference, placement.mirror)
+    if pose.likeness < LEAST_LIKENESS:
+        if placement.mirror:
+            raise InputError("it does not look like an ear in any pose; for other anatomy, use --no-mirror")
+        raise InputError("it does not look like the template in any pose")
+    if pose.inside_out:
+        cells, relief = cells.flipped(), relief.flipped()
+    return replace(pose, transform=align(relief, reference, pose.transform, FINAL_WIDTHS, placement.group)), cells
 
 
 def rough_sizing(moving: Surface, goal: Surface) -> Transform:
@@ -28,14 +53,14 @@ def rough_sizing(moving: Surface, goal: Surface) -> Transform:
     return Transform.of(wanted / own)
 
 
-def guided_pose(found: Pose, source: Marked, target: Marked, moving: Relief, goal: Relief) -> Pose:
+def guided_pose(found: Pose, source: Marked, target: Marked, moving: Relief, goal: Relief, mirror: bool) -> Pose:
     """The pose that was `found` by shape, unless the landmarks contradict it with one that suits the shape as well."""
     points, places = shared_points(source.landmarks, target.landmarks)
     if len(points) < FEWEST:
         return found
     told = pose_by_landmarks(source, target, mirror=True)
     by_shape, by_landmarks = (np.linalg.norm(pose.transform.apply(points) - places) for pose in (found, told))
-    if by_shape <= CONTRADICTED * by_landmarks:
+    if by_shape <= CONTRADICTED * by_landmarks or (told.transform.mirrors and not mirror):
         return found
     told = _refined(told, moving, goal)
     return told if told.likeness > found.likeness - 2 * CLOSE_CALL else found
@@ -47,7 +72,7 @@ def starting_pose(moving: Relief, goal: Relief, search: bool) -> Pose:
         alike = likeness(moving, goal, LIKENESS_WIDTH)
         return Pose(Transform(), abs(alike), margin=1.0, inside_out=alike < -OPPOSED)
     found = locate(moving, goal, mirror=True, stated="L")
-    near = align_to(moving, goal, Transform.of(shift=goal.centre - moving.centre), ALIGN_WIDTHS, "similarity")
+    near = align(moving, goal, Transform.of(shift=goal.centre - moving.centre), ALIGN_WIDTHS, "similarity")
     if likeness(moving.moved(near), goal, LIKENESS_WIDTH) > found.likeness - CLOSE_CALL:
         found = replace(found, transform=near, inside_out=False)
     found = _refined(found, moving, goal)
@@ -66,7 +91,7 @@ def _as_ears(moving: Relief, goal: Relief) -> Pose:
 
 def _refined(pose: Pose, moving: Relief, goal: Relief) -> Pose:
     outward = moving.flipped() if pose.inside_out else moving
-    transform = align_to(outward, goal, pose.transform, FINAL_WIDTHS, "similarity")
+    transform = align(outward, goal, pose.transform, FINAL_WIDTHS, "similarity")
     return _judged(replace(pose, transform=transform), moving, goal)
 
 
