@@ -6,7 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from auricle.align.cells import Cells
 from auricle.align.distance import KernelDistance, Measure, oriented_areas
-from auricle.align.distribution import GENERATORS, Placement, Relief, _pose_cost, align, likeness
+from auricle.align.distribution import GENERATORS, Relief, _pose_cost, align, likeness
+from auricle.align.placement import Placement
 from auricle.align.search import find_pose
 from auricle.core import InputError, Transform
 from auricle.synth.ears import typical_ear

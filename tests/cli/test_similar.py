@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from plane_shapes import lobed, scrambled
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.core import InputError, Landmarks
 from auricle.io.outlines_writing import write_outline_table
 from auricle.model.disc_space import DiscSpace

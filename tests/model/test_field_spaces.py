@@ -6,7 +6,7 @@ from plain_shapes import banana, circle, ellipsoid
 from scipy.spatial import KDTree
 from solids import assert_solid
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.core import InputError, Outline, Surface
 from auricle.mesh.closing import closed
 from auricle.mesh.level_set import level_surface

@@ -6,7 +6,7 @@ import pytest
 from references import kernel_matrix
 from scan_shapes import crown
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.core import InputError
 from auricle.correspondence.sliding import Guide
 from auricle.lddmm.matching import MatchOptions

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.core import Transform
 from auricle.io.meshes import write_surface
 from auricle.lddmm.matching import MatchOptions

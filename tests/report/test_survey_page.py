@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.core import InputError, Landmarks, Transform
 from auricle.impressions.summary import (
     SUMMARY_FILE,

@@ -6,8 +6,8 @@ from plain_shapes import ellipsoid
 from scipy import stats
 from scipy.spatial import KDTree
 
-from auricle.align.distribution import Placement
 from auricle.align.generalised import procrustes
+from auricle.align.placement import Placement
 from auricle.core import InputError, Landmarks, Surface
 from auricle.io.archives import read_arrays, write_arrays
 from auricle.io.landmarks import read_landmarks

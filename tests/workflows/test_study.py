@@ -16,7 +16,7 @@ import auricle
 from auricle import AuricleError, InputError, Scan, Transform
 from auricle.acoustics import solver, sweep
 from auricle.acoustics.directions import to_cartesian
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.anatomy.pinnae import pinna_points
 from auricle.mesh.holes import closed, rims
 from auricle.workflows import loudness, wearer

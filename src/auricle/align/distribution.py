@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from scipy.linalg import expm, expm_frechet
@@ -10,9 +9,8 @@ from scipy.linalg import expm, expm_frechet
 from auricle.align.cells import Cells
 from auricle.align.descent import Cost, Descent
 from auricle.align.distance import KernelDistance, Measure, currents, oriented_areas
-from auricle.core import Floats, InputError, Transform
-
-Group = Literal["rigid", "similarity", "affine"]
+from auricle.align.placement import Group
+from auricle.core import Floats, Transform
 
 _TURNS = np.cross(np.eye(3)[:, None], np.eye(3)) / np.sqrt(2)
 # For each group, an orthonormal basis of the matrices whose exponentials are its linear parts.
@@ -29,18 +27,6 @@ RIM_FADE = 0.6
 ITERATIONS = 12
 FLAT_WEIGHT = 0.02
 FINAL_WIDTHS = (0.4, 0.4)
-
-
-@dataclass(frozen=True)
-class Placement:
-    """What alignment may change: a map of `group`, and with `mirror` the side, since the shapes are ears."""
-
-    group: Group = "similarity"
-    mirror: bool = True
-
-    def __post_init__(self) -> None:
-        if self.group not in GENERATORS:
-            raise InputError(f"the alignment must be rigid, similarity or affine, not {self.group!r}")
 
 
 @dataclass(frozen=True, eq=False)

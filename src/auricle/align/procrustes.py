@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auricle.align.distribution import Group
+from auricle.align.placement import Group
 from auricle.core import Floats, InputError, Transform
 
 

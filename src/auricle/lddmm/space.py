@@ -9,7 +9,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from auricle.align.cells import Cells
-from auricle.align.distribution import Group, Relief
+from auricle.align.distribution import Relief
+from auricle.align.placement import Group
 from auricle.align.procrustes import best_transform
 from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, Landmarks, Surface, Transform, read_only

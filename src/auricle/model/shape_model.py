@@ -8,7 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.core import Floats, InputError, Landmarks, Outline, Surface
 from auricle.core.arguments import checked
 from auricle.io.archives import from_arrays, read_arrays, to_arrays, write_arrays

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from auricle.align.distribution import Group
+from auricle.align.placement import Group
 from auricle.align.procrustes import best_transform
 from auricle.core import Floats, InputError, Landmarks, Surface, Transform, read_only
 from auricle.mesh.measures import vertex_areas

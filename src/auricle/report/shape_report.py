@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.lddmm.space import MomentumSpace
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import read_statistics

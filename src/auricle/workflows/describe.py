@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.core import Floats, InputError, Landmarks, Outline, Surface
 from auricle.model.shape_model import REPRESENTATIONS, Representation, ShapeModel
 from auricle.model.statistics import Statistics

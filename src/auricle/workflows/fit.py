@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from auricle.align.distribution import Group, Placement
+from auricle.align.placement import Group, Placement
 from auricle.batch.runner import Batch, Progress
 from auricle.core import InputError
 from auricle.correspondence.spline import require_spread

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from auricle.align.distribution import Placement
 from auricle.align.generalised import Superimposition, procrustes
 from auricle.align.handedness import hands
 from auricle.align.missing import estimate_missing, placed_mean
+from auricle.align.placement import Placement
 from auricle.core import Floats, InputError, Landmarks
 from auricle.io.folders import Paths, as_list
 from auricle.io.landmarks import landmark_files, read_landmarks, write_landmark_table

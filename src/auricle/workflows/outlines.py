@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.anatomy.names import side_in_name
 from auricle.core import Floats, InputError, Outline
 from auricle.descriptors.contours_pose import family_guides, pose_outlines, procrustes_outline

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from auricle.align.cells import Cells
-from auricle.align.distribution import FINAL_WIDTHS, Placement, Relief, align, likeness
+from auricle.align.distribution import FINAL_WIDTHS, Relief, align, likeness
+from auricle.align.placement import Placement
 from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
 from auricle.anatomy.hands import Marked, pose_by_landmarks
 from auricle.anatomy.names import Side

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from auricle.align.cells import Cells
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.anatomy.hands import Marked
 from auricle.anatomy.names import SIDE_WORDS, Side
 from auricle.anatomy.pose import Pose

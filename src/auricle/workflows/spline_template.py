@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from auricle.align.distribution import Placement
 from auricle.align.generalised import procrustes
+from auricle.align.placement import Placement
 from auricle.align.procrustes import best_transform
 from auricle.anatomy.hands import PLAIN, Marked, both_hands
 from auricle.anatomy.names import Side

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.core import Floats, InputError, Ints
 from auricle.impressions.census import Census
 from auricle.impressions.summary import MOST_SAMPLED, Sample

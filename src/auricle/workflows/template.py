@@ -9,7 +9,8 @@ import numpy as np
 from scipy.linalg import expm
 
 from auricle.align.cells import Cells
-from auricle.align.distribution import Placement, Relief, align, likeness
+from auricle.align.distribution import Relief, align, likeness
+from auricle.align.placement import Placement
 from auricle.align.search import ALIGN_WIDTHS, LIKENESS_WIDTH
 from auricle.anatomy.hands import Marked
 from auricle.anatomy.names import Side

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from auricle.align.distribution import Placement
+from auricle.align.placement import Placement
 from auricle.anatomy.crops import Crop
 from auricle.anatomy.names import SIDE_WORDS, Side
 from auricle.anatomy.seating import seat, upward
