@@ -102,6 +102,20 @@ def test_textures_and_materials_do_not_renumber(saved):
     assert_same(read_surface(saved(".ply", text)), expected)
 
 
+def test_negative_obj_numbers_count_back_from_their_own_line(saved):
+    text = "v 0 0 0\nvn 0 0 1\n\tv 1 0 0 1 1 1\nv 0 1 0\nf -3//1 -2//1 -1//1\rv 1 1 0\n f\t2 -1 -2\nv 5 5 5\n"
+    assert read_surface(saved(".obj", text)).faces.tolist() == [[0, 1, 2], [1, 3, 2]]
+    for line in ("v 1 2", "v 1 2 x", "f 1 2", "f 1 2 c", "f 1 2 3 f 2 3 4", "f 1/1 2/1 3"):
+        assert_refused(saved(".obj", text + line), f"at the line {line!r}")
+
+
+def test_the_colours_of_an_off_file_are_not_coordinates_or_corners(saved):
+    text = "COFF\n4 2 0\n0 0 0 9 9 9\n\n1 0 0 9 9 9\n0 1 0\n1 1 0.5 1\n3 0 1 2 0.5 0.5 1\n3 1 3 2 255\nthe end"
+    expected = Surface([[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0.5]], [[0, 1, 2], [1, 3, 2]])
+    assert_same(read_surface(saved(".off", text)), expected)
+    assert_refused(saved(".off", text.replace("3 1 3", "3 1.5 3")), "not whole")
+
+
 @pytest.mark.parametrize("tail", [b"", b"\n", b"\0\0\0", b"\r\nend"])
 def test_trailing_bytes_and_a_binary_header_that_says_solid(saved, tail):
     surface = crown()

@@ -4,10 +4,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from auricle.core.arrays import Floats, Ints, read_only
 from auricle.core.errors import InputError
+
+
+def vertex_numbers(values: ArrayLike) -> Ints:
+    """As `read_only`, which alone would cut a fraction off."""
+    if not (isinstance(values, np.ndarray) and values.dtype.kind in "iu"):
+        values = read_only(values)
+        if (values != np.round(values)).any():
+            raise InputError("a face has a vertex number that is not whole")
+        values = values.clip(-(2**62), 2**62)
+    return read_only(values, np.int64)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,7 +31,7 @@ class Surface:
     faces: Ints
 
     def __post_init__(self) -> None:
-        vertices, faces = read_only(self.vertices), read_only(self.faces, np.int64)
+        vertices, faces = read_only(self.vertices), vertex_numbers(self.faces)
         if faces.size == 0:
             raise InputError("it has no triangles")
         if vertices.shape[1:] != (3,) or faces.shape[1:] != (3,):

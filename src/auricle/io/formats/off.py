@@ -3,32 +3,33 @@
 import re
 from pathlib import Path
 
+import numpy as np
+
 from auricle.core import InputError, Surface
 from auricle.io.formats.polygons import polygon_surface
+from auricle.io.formats.text import counts_by_line, leading_numbers, without_comments, word_starts
 from auricle.io.limits import require_mesh_counts
 
 
 def read(path: Path) -> Surface:
-    text = re.sub(r"#.*", "", path.read_text(encoding="utf-8-sig", errors="replace").rstrip("\0\x1a"))
-    header = re.match(r"\s*(?:ST)?C?N?OFF\s*(\d+)[ \t]+(\d+).*", text)
+    text = without_comments(path)
+    header = re.match(rb"\s*(?:ST)?C?N?OFF\s*(\d+)[ \t]+(\d+).*", text)
     if not header:
         raise InputError("it has no ASCII OFF header")
     vertex_count, face_count = int(header[1]), int(header[2])
     require_mesh_counts(vertices=vertex_count, faces=face_count)
-    rows = [words for line in text[header.end() :].split("\n") if (words := line.split())]
-    vertices = [row[:3] for row in rows[:vertex_count]]
-    faces = rows[vertex_count : vertex_count + face_count]
-    if (
-        len(rows) < vertex_count + face_count
-        or any(len(vertex) < 3 for vertex in vertices)
-        or any(len(face) <= int(face[0]) for face in faces)
-    ):
-        raise InputError(f"it is cut short or damaged: it declares {vertex_count} vertices and {face_count} faces")
-    return polygon_surface(
-        [[float(word) for word in vertex] for vertex in vertices],
-        [int(word) for face in faces for word in face[1 : 1 + int(face[0])]],
-        [int(face[0]) for face in faces],
-    )
+    damaged = InputError(f"it is cut short or damaged: it declares {vertex_count} vertices and {face_count} faces")
+    body = text[header.end() :]
+    numbers, counts = leading_numbers(body), counts_by_line(body, word_starts(body))
+    counts = counts[counts > 0][: vertex_count + face_count]
+    if len(counts) < vertex_count + face_count or len(numbers) < counts.sum() or (counts[:vertex_count] < 3).any():
+        raise damaged
+    vertex_starts, face_starts = np.split(np.cumsum(counts) - counts, [vertex_count])
+    sizes = numbers[face_starts].astype(np.int64)
+    if ((sizes != numbers[face_starts]) | (sizes < 0) | (sizes >= counts[vertex_count:])).any():
+        raise damaged
+    corners = np.arange(sizes.sum()) + np.repeat(face_starts + 1 - (np.cumsum(sizes) - sizes), sizes)
+    return polygon_surface(numbers[vertex_starts[:, None] + np.arange(3)], numbers[corners], sizes)
 
 
 def write(path: Path, surface: Surface) -> None:

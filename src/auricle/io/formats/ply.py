@@ -4,8 +4,6 @@ VTK's reader crashes on a truncated binary file, invents the rest of an ASCII on
 """
 
 import re
-from array import array
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 
 from auricle.core import InputError, Surface
 from auricle.io.formats.polygons import polygon_surface
+from auricle.io.formats.text import leading_numbers
 from auricle.io.limits import require_mesh_counts
 
 LONGEST_HEADER = 1_000_000  # bytes
@@ -53,8 +52,8 @@ def read(path: Path) -> Surface:
         require_mesh_counts(vertices=counts.get("vertex", 0), faces=counts.get("face", 0))
         file.seek(header.end())
         body = file.read()
-    if byte_order is None:
-        body = _text_as_doubles(body)
+    if byte_order is None:  # in binary, so that one parser serves both encodings
+        body = leading_numbers(body.replace(b"\0", b" ").replace(b"\x1a", b" ")).tobytes()
 
     offset, found = 0, {}
     for element in elements:
@@ -65,12 +64,10 @@ def read(path: Path) -> Surface:
     vertices = np.column_stack([found["vertex"][axis][0] for axis in "xyz"])
     cells = found.get("face") or found.get("tristrips", {})
     corners, sizes = cells.get("vertex_indices") or cells.get("vertex_index") or (np.empty(0), np.empty(0))
-    if (corners != np.round(corners)).any():
-        raise InputError("a face has a vertex number that is not whole")
     if found.get("face"):
         return polygon_surface(vertices, corners, sizes)
     # A strip ends at −1 and at the end of its row.
-    corners = np.insert(corners.astype(np.int64), np.cumsum(sizes, dtype=np.int64), -1)
+    corners = np.insert(corners.astype(float), np.cumsum(sizes, dtype=np.int64), -1)
     sizes = np.diff(np.flatnonzero(corners == -1), prepend=-1) - 1
     return polygon_surface(vertices, corners[corners != -1], sizes, strips=True)
 
@@ -107,14 +104,6 @@ def _parse_header(header: str) -> tuple[str | None, list[_Element]]:
             case ["format" | "element" | "property", *_]:
                 raise InputError(f"its header has a line that is not PLY: {line.strip()[:80]!r}")
     return byte_order, elements
-
-
-def _text_as_doubles(text: bytes) -> bytes:
-    """The numbers up to the first word that is none, in binary, so that one parser serves both encodings."""
-    numbers = array("d")
-    with suppress(ValueError):  # what came before it has been added
-        numbers.extend(map(float, text.replace(b"\0", b" ").replace(b"\x1a", b" ").split()))
-    return numbers.tobytes()
 
 
 def _read_element(element: _Element, body: bytes, offset: int) -> tuple[Columns, int]:

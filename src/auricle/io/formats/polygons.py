@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from auricle.core import Floats, InputError, Ints, Surface, summed_by
+from auricle.core.surface import vertex_numbers
 from auricle.io.limits import MOST_CONCAVE_CORNERS, require_mesh_counts
 
 
@@ -20,7 +21,7 @@ def polygon_surface(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike, s
 
     `strips` says, for all cells or for each, whether it is a triangle strip rather than a polygon.
     """
-    corners, sizes = np.asarray(corners, dtype=np.int64), np.asarray(sizes, dtype=np.int64)
+    corners, sizes = vertex_numbers(corners), np.asarray(sizes, dtype=np.int64)
     require_whole_cells(corners, sizes)
     if not (sizes >= 3).any():
         error = NoFaces("it has no faces: points or lines alone are not a surface")

@@ -1,6 +1,8 @@
 """STL, ASCII and binary. The format has no vertex numbers, so corners are welded."""
 
+import itertools
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -25,11 +27,10 @@ def read(path: Path) -> Surface:
         if count and _size(count) == length and str(path).isprintable():
             return weld(Surface(*pyvista_stl.read(path)))  # it keeps −0.0 apart from 0.0
         corners = _binary_corners(path.read_bytes())
-    elif re.match(rb"(\xef\xbb\xbf)?\s*solid", header, re.I):
-        corners = _text_corners(path.read_bytes().lower())
-    else:
-        raise InputError(f"it is cut short, or not STL: {length} bytes cannot hold the faces its header declares")
-    return weld(Surface(corners, np.arange(len(corners)).reshape(-1, 3)))
+        return weld(Surface(corners, np.arange(len(corners)).reshape(-1, 3)))
+    if re.match(rb"(\xef\xbb\xbf)?\s*solid", header, re.I):
+        return weld(_text_surface(path.read_bytes().lower()))
+    raise InputError(f"it is cut short, or not STL: {length} bytes cannot hold the faces its header declares")
 
 
 def write(path: Path, surface: Surface) -> None:
@@ -60,12 +61,14 @@ def _binary_corners(content: bytes) -> Floats:
     return np.concatenate([np.empty((0, 3)), *solids])
 
 
-def _text_corners(text: bytes) -> Floats:
+def _text_surface(text: bytes) -> Surface:
     end = max(text.rfind(b"endsolid"), text.rfind(b"end solid"))
     if end < 0 or re.search(rb"[\r\n]\s*(solid|facet)", text[end:]):
         raise InputError("it is cut short: it is neither a whole binary STL nor text that ends with 'endsolid'")
     require_mesh_counts(faces=(count := text.count(b"endloop")))
-    facets = re.findall(rb"loop" + rb"\s+vertex\s+(\S+)\s+(\S+)\s+(\S+)" * 3 + rb"\s+endloop", text)
+    facets = re.findall(rb"loop" + rb"\s++vertex\s++(\S++\s++\S++\s++\S++)" * 3 + rb"\s++endloop", text)
     if len(facets) != count:
         raise InputError("it is damaged: a facet does not have three corners of three numbers each")
-    return np.array([float(number) for facet in facets for number in facet]).reshape(-1, 3)
+    numbers: dict[bytes, int] = defaultdict(itertools.count().__next__)  # each corner is written about six times
+    faces = np.fromiter(map(numbers.__getitem__, itertools.chain.from_iterable(facets)), np.int64)
+    return Surface(np.array(b" ".join(numbers).split(), dtype=float).reshape(-1, 3), faces.reshape(-1, 3))

@@ -119,8 +119,10 @@ def _refuse_overrunning_cells(body: bytes, binary: bool) -> None:
         if binary:
             numbers = np.frombuffer(rest, ">i4", min(length, len(rest) // 4)).tolist()
         else:
-            numbers = [int(word) for word in rest.split(maxsplit=length)[:length]]
+            numbers = list(map(int, rest.split(maxsplit=length)[:length]))
         position = cell_count = 0
+        if numbers[::4].count(3) * 4 == len(numbers):  # all triangles, which need no walk
+            position, cell_count = len(numbers), len(numbers) // 4
         while position < len(numbers) and numbers[position] >= 0:
             position += numbers[position] + 1
             cell_count += 1
