@@ -1,7 +1,7 @@
 import pytest
 
 from auricle.core import InputError
-from auricle.workflows.inputs import rows_by_id
+from auricle.workflows.table_rows import rows_by_id
 
 
 @pytest.fixture

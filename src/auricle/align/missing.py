@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.interpolate import RBFInterpolator
 from scipy.spatial import KDTree
 
 from auricle.align.generalised import centroid_size, procrustes
@@ -78,6 +77,8 @@ def _estimates(specimens: Floats, known: Floats, wanted: Floats, reflect: bool) 
     offsets = (wanted - nodes.mean(axis=0)) @ axes
     if variances[0] < SAME_PLACE**2 or (offsets**2 / variances).sum(axis=1).max() > FARTHEST**2:
         return fit_points(known, specimens, reflect=reflect).apply(wanted)
+    from scipy.interpolate import RBFInterpolator  # slow to load, and most specimens have no gaps
+
     # The least bending is by r² log r in the plane, and by r in space.
     kernel = "thin_plate_spline" if known.shape[1] == 2 else "linear"
     values = specimens[:, distinct].swapaxes(0, 1)

@@ -1,24 +1,19 @@
 """The scans of a run, and what their names and the table say of each."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import get_args
 
 from auricle.anatomy.crops import Crop
 from auricle.anatomy.names import Side, person_in_name, side_in_name
 from auricle.core import InputError, Landmarks
 from auricle.io.scans import Paths, Scan, find_scans
-from auricle.io.table_ids import respelt
-from auricle.io.tables import read_table
 from auricle.io.units import require_known_unit
 from auricle.workflows.sources import Source
+from auricle.workflows.table_rows import ear_ids, rows_by_id
 
 Scans = Paths | Sequence[Scan]
 Row = Mapping[str, str]
-
-log = logging.getLogger("auricle")
 
 
 @dataclass(frozen=True)
@@ -55,14 +50,10 @@ def list_entries(scans: Scans, table: str | Path | None, unit: str | None) -> li
     rows = rows_by_id(table, places) if table is not None else {}
     entries = []
     for scan_id, place in places.items():
-        ear_rows = {side: rows[name] for side, name in _ear_ids(scan_id, places).items() if name in rows}
+        ear_rows = {side: rows[name] for side, name in ear_ids(scan_id, places).items() if name in rows}
         entry = Entry(scan_id, Source(place, unit), side_in_name(scan_id), person_in_name(scan_id), {}, ear_rows)
         entries.append(_described(entry, rows.get(scan_id, {})))
     return entries
-
-
-def first_few(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (", ..." if names[5:] else "")
 
 
 def _described(entry: Entry, row: Row) -> Entry:
@@ -71,10 +62,6 @@ def _described(entry: Entry, row: Row) -> Entry:
     side, person = side_in_name(cells.pop("side", "")), cells.pop("person", "")
     groups = {**entry.groups, **{name: cell or entry.groups.get(name, "") for name, cell in cells.items()}}
     return replace(entry, side=side or entry.side, person=person or entry.person, groups=groups)
-
-
-def _ear_ids(scan_id: str, places: Mapping[str, object]) -> dict[Side, str]:
-    return {side: name for side in get_args(Side) if (name := f"{scan_id}_{side}") not in places}
 
 
 def _places(scans: Scans) -> Mapping[str, Path | Scan]:
@@ -88,18 +75,3 @@ def _places(scans: Scans) -> Mapping[str, Path | Scan]:
     if unsafe := [name for name in by_id if {"", ".", ".."} & set(name.replace("\\", "/").split("/"))]:
         raise InputError(f"the id {unsafe[0]!r} cannot serve as a file's name")
     return dict(sorted(by_id.items()))
-
-
-def rows_by_id(table: str | Path, places: Mapping[str, object]) -> dict[str, dict[str, str]]:
-    """The table's rows. An id there may carry its file's suffix, name one ear of a head, or be spelt loosely."""
-    names_of = {scan_id: {scan_id, *_ear_ids(scan_id, places).values()} for scan_id in places}
-    known: set[str] = set().union(*names_of.values())
-    rows = respelt(table, read_table(table), known)
-    unknown = sorted(rows.keys() - known)
-    missing = sorted(scan_id for scan_id, own in names_of.items() if not own & rows.keys())
-    if len(missing) == len(places):
-        raise InputError(f"{table}: none of its ids names a scan; the scans have ids such as {missing[0]!r}")
-    for names, what in ((unknown, "ids that name no scan"), (missing, "no row for")):
-        if names:
-            log.warning("%s has %s: %s", table, what, first_few(names))
-    return rows

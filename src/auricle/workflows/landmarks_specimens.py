@@ -15,7 +15,7 @@ from auricle.align.missing import LEAST_PLACED, placed_mean
 from auricle.anatomy.names import Side, person_in_name, side_in_name
 from auricle.core import Floats, InputError, Landmarks
 from auricle.model.results import Status
-from auricle.workflows.inputs import first_few, rows_by_id
+from auricle.workflows.table_rows import first_few, rows_by_id
 
 THIN = 1e-5  # of a specimen's length: about the rounding of a text file
 SOLID = 1e-2

@@ -6,10 +6,11 @@ from dataclasses import replace
 from auricle.batch.runner import Batch, Failure
 from auricle.core import InputError, Landmarks
 from auricle.correspondence.spline import require_spread
-from auricle.workflows.inputs import Marks, first_few
+from auricle.workflows.inputs import Marks
 from auricle.workflows.marks import Specimens, on_scan
 from auricle.workflows.screening import Screened
 from auricle.workflows.sources import Source
+from auricle.workflows.table_rows import first_few
 
 log = logging.getLogger("auricle")
 

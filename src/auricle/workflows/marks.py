@@ -14,7 +14,8 @@ from auricle.io.units import MM_PER_UNIT
 from auricle.lddmm.matching import MatchOptions
 from auricle.mesh.parts import diagonal
 from auricle.mesh.places import nearest
-from auricle.workflows.inputs import Marks, first_few
+from auricle.workflows.inputs import Marks
+from auricle.workflows.table_rows import first_few
 
 GivenLandmarks = Paths | Mapping[str, Landmarks]
 Specimens = Mapping[str, Landmarks]

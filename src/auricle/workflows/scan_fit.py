@@ -23,13 +23,14 @@ from auricle.lddmm.space import MarkedSpace, MomentumSpace, fine_cells
 from auricle.model.results import ScanResult
 from auricle.model.shape_model import ShapeModel
 from auricle.model.vertex_space import VertexSpace
-from auricle.workflows.inputs import Entry, first_few
+from auricle.workflows.inputs import Entry
 from auricle.workflows.laying import lay
 from auricle.workflows.marking import mark
 from auricle.workflows.marks import Specimens, reach_on
 from auricle.workflows.posing import place
 from auricle.workflows.screening import Screened, screen
 from auricle.workflows.sources import Source
+from auricle.workflows.table_rows import first_few
 
 DOUBTFUL_ERROR = 0.05  # in kernel widths
 FAILED_ERROR = 0.12

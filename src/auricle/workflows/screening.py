@@ -15,8 +15,9 @@ from auricle.lddmm.matching import EAR_WIDTH
 from auricle.lddmm.space import LARGEST_AREA
 from auricle.mesh.parts import diagonal
 from auricle.workflows.alike import expected_size, sizes_around
-from auricle.workflows.inputs import Entry, first_few
+from auricle.workflows.inputs import Entry
 from auricle.workflows.sources import Source
+from auricle.workflows.table_rows import first_few
 
 LARGEST_EAR = LARGEST_AREA * EAR_WIDTH**2  # mm²; any scan may become the template
 SAME_SIZE = 1e-7  # relative: the rounding of single precision

@@ -19,11 +19,12 @@ from auricle.mesh.parts import hole_count
 from auricle.mesh.remesh import remesh, trimmed
 from auricle.model.vertex_space import VertexSpace
 from auricle.stats.outliers import outlier_limit
-from auricle.workflows.inputs import Entry, first_few
+from auricle.workflows.inputs import Entry
 from auricle.workflows.laying import Laid, lay
 from auricle.workflows.marks import REACH
 from auricle.workflows.scan_fit import Fitted, Outcome
 from auricle.workflows.sources import Source
+from auricle.workflows.table_rows import first_few
 from auricle.workflows.template import EDGE, JURY, Given, as_left, locate_template, spread_sample, succeeded
 
 CANDIDATES = 3

@@ -8,7 +8,7 @@ import numpy as np
 from auricle.anatomy.names import SIDE_WORDS, Side
 from auricle.core import Floats, Ints
 from auricle.io.tables import cell_number
-from auricle.workflows.inputs import first_few
+from auricle.workflows.table_rows import first_few
 
 NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "."}
 MOST_CODES = 10
