@@ -24,7 +24,15 @@ def test_a_triangles_rule_is_exact_to_its_degree(rule, degree):
 @pytest.mark.parametrize("shared", [1, 2, 3])
 def test_the_parts_of_a_touching_rule_cover_the_pair_once(shared):
     test, trial, weights = quadrature.touching(shared, 4)
-    np.testing.assert_allclose(np.einsum("q,qa,qb->ab", weights, test, trial), 1 / 9)
+    np.testing.assert_allclose(np.einsum("qm,qma,qmb->ab", weights, test, trial), 1 / 9)
+
+
+@pytest.mark.parametrize("shared", [1, 2, 3])
+def test_the_points_in_a_row_of_a_touching_rule_have_one_offset(shared):
+    test, trial, _ = quadrature.touching(shared, 3)
+    first, second = np.random.default_rng(0).normal(size=(2, 3, 3))
+    second[:shared] = first[:shared]
+    assert np.ptp(test @ first - trial @ second, axis=1).max() < 1e-14
 
 
 def test_touching_rules_converge_to_the_potential_of_a_square_on_itself():
@@ -34,7 +42,7 @@ def test_touching_rules_converge_to_the_potential_of_a_square_on_itself():
     def integral(shared, first, second, order):
         test, trial, weights = quadrature.touching(shared, order)
         offsets = test @ [centre, *corners[first]] - trial @ [centre, *corners[second]]
-        return weights @ (1 / np.linalg.norm(offsets, axis=1)) / 16
+        return np.sum(weights / np.linalg.norm(offsets, axis=-1)) / 16
 
     exact = 4 * np.log(1 + np.sqrt(2)) - 4 * (np.sqrt(2) - 1) / 3
     pairs = [(3, [0, 1], [0, 1]), (2, [0, 1], [0, 3]), (2, [0, 1], [0, 3]), (1, [0, 1], [2, 3])]

@@ -87,6 +87,13 @@ def test_the_multipole_product_is_the_dense_one(surface, frequencies):
             assert relative(fast(values), dense(values)) < 1e-3
 
 
+def test_the_double_layer_of_a_constant_is_a_half_even_on_sharp_corners():
+    """Gauss's law, on a solid so coarse that most of the integral is between faces that touch."""
+    boundary = Boundary(ball(0))
+    found = BurtonMiller(boundary, Dense).operator(1e-7)(np.ones(boundary.count))
+    np.testing.assert_allclose(found.real, boundary.mass.sum(axis=1), rtol=2e-4)
+
+
 def test_a_solve_that_stops_early_says_so(monkeypatch):
     monkeypatch.setattr(solver, "MOST_ITERATIONS", 3)
     assert not solve(ball(2), [7], 2000, POINTS).converged
@@ -100,5 +107,5 @@ def test_a_real_head_agrees_with_independent_solvers(data, frequency):
         np.load(data / "heads/tub_gradedL_reference.npz"),
     )
     found = solve(head, [5488], frequency, reference["points_m"]).values.conj()
-    assert relative(found, reference["galerkin"][reference["frequencies_hz"] == frequency][0]) < 0.02
-    assert frequency != 8000 or relative(found, reference["galerkin_refined_8khz"]) < 0.01
+    assert relative(found, reference["galerkin"][reference["frequencies_hz"] == frequency][0]) < 0.003
+    assert frequency != 8000 or relative(found, reference["galerkin_refined_8khz"]) < 0.003

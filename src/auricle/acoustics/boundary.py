@@ -60,13 +60,6 @@ class Boundary:
         return coo_array((blocks.ravel(), places), shape=(self.count,) * 2).tocsr()
 
 
-def places_in(among: Ints, values: Ints) -> Ints:
-    """Where each value lies in a sorted array, or −1."""
-    table = np.full(max(among[-1], values.max()) + 1, -1, np.int32)
-    table[among] = np.arange(len(among))
-    return table[values]
-
-
 @serial
 def _mark_rows(starts: Ints, indices: Ints, rows: Ints, found: NDArray[np.bool_]) -> None:
     for row in rows:

@@ -9,7 +9,7 @@ The second equation's share β removes the interior resonances of the first.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, triu
 
 from auricle.acoustics.boundary import CLOSE, Boundary
 from auricle.acoustics.incident import incident_load
@@ -31,18 +31,20 @@ class BurtonMiller:
 
     def __init__(self, boundary: Boundary, product: Callable[[Boundary], Product] = Multipole) -> None:
         self.boundary, self._product = boundary, product(boundary)
-        self._close = FacePairs(boundary, *boundary.close.nonzero())
-        self._pattern = (boundary.faces_by_vertex @ boundary.close @ boundary.faces_by_vertex.T).tocsr()
+        once = triu(boundary.close, format="csr")
+        self._close = FacePairs(boundary, *once.nonzero())
+        self._pattern = (boundary.faces_by_vertex @ once @ boundary.faces_by_vertex.T).tocsr()
         self._pattern.sort_indices()
 
     def operator(self, k: float) -> Multiply:
         coupling, starts, columns = coupling_at(k), self._pattern.indptr, self._pattern.indices
         # W is integrated by parts (Maue's formula), which leaves only G's own weak singularity.
-        integrand = Integrand(aligned=-1j * coupling * k**2, at_trial=-1, curl=1j * coupling)
-        entries = np.zeros(len(columns), complex)
+        integrand = Integrand(aligned=-coupling * k**2, curl=coupling)
+        entries = np.zeros((len(columns), 2), complex)
         for part in self._close.integrals(k, integrand):
             _add_blocks(starts, columns, entries, *part)
-        close = csr_array((entries, columns, starts), shape=self._pattern.shape) + self.boundary.mass / 2
+        ahead, back = (csr_array((each, columns, starts), shape=self._pattern.shape) for each in entries.T)
+        close = ahead + back.T + self.boundary.mass / 2
         rest = self._product.at(k, coupling)
         return lambda values: close @ values + rest(values.astype(np.complex64))
 
@@ -58,8 +60,8 @@ class BurtonMiller:
         out = incident_load(mesh, np.flatnonzero(apart), sources, strengths.ravel(), k, coupling_at(k))
         np.add.at(out, mesh.faces[patch], -beta / 6 * mesh.areas[patch, None])
         pairs = FacePairs(mesh, np.repeat(near, len(patch)), np.tile(patch, len(near)))
-        for rows, _, values in pairs.integrals(k, Integrand(plain=-1, at_test=-beta)):
-            np.add.at(out, rows, values.sum(axis=2, dtype=complex))
+        for rows, _, values in pairs.integrals(k, Integrand(plain=1 / coupling_at(k))):
+            np.add.at(out, rows, beta * values[..., 1].sum(axis=2, dtype=complex))
         return out
 
 
@@ -68,6 +70,7 @@ def _add_blocks(starts: Ints, indices: Ints, entries: Complexes, rows: Ints, col
     """Pairs come in runs with one test face, so the places of its three rows' entries are tabled once a run."""
     places, tabled = np.empty((3, len(starts)), np.int64), np.full(3, -1)
     for pair in range(len(rows)):
+        share = 0.5 if rows[pair, 2] == columns[pair, 2] else 1.0  # for a face with itself, both ways are one
         for a in range(3):
             row = rows[pair, a]
             if row != tabled[0] and row != tabled[1] and row != tabled[2]:
@@ -77,4 +80,5 @@ def _add_blocks(starts: Ints, indices: Ints, entries: Complexes, rows: Ints, col
                         places[slot, indices[place]] = place
             slot = (row == tabled[1]) + 2 * (row == tabled[2])
             for b in range(3):
-                entries[places[slot, columns[pair, b]]] += blocks[pair, a, b]
+                for way in range(2):
+                    entries[places[slot, columns[pair, b]], way] += share * blocks[pair, a, b, way]

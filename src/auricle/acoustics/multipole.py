@@ -5,14 +5,16 @@ expansion serves. Degree n is scaled by the size of hₙ on its level, which kee
 """
 
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from auricle.acoustics import harmonics
-from auricle.acoustics.boundary import Boundary, places_in
+from auricle.acoustics.boundary import Boundary
+from auricle.acoustics.green import F
 from auricle.acoustics.quadrature import SIX_POINTS
 from auricle.acoustics.translation import Family, translate
-from auricle.acoustics.tree import Level, Tree
+from auricle.acoustics.tree import Leaf, Level, Tree
 from auricle.core import Complexes, Floats, Ints
 from auricle.kernels.compiled import serial
 
@@ -25,6 +27,18 @@ DISTANT = 3.0  # in a box's radii: how near the partners of its parent can come
 _POINTS, _WEIGHTS = SIX_POINTS
 
 
+class Members(NamedTuple):
+    """The vertices of one level's leaves, and their `boxes`.
+
+    A face is listed for each of those boxes that it touches, with the `rows` of its corners that lie in it, or −1.
+    """
+
+    vertices: Ints
+    boxes: Ints
+    faces: Ints
+    rows: Ints
+
+
 class Expansions:
     """What the far field needs at all frequencies. `levels` start at the first with any far pairs."""
 
@@ -33,17 +47,29 @@ class Expansions:
         top = next((depth for depth, level in enumerate(tree.levels) if level.across), len(tree.levels))
         self.levels = tree.levels[top:]
         self.hardest = [[_hardest(level, family) for family in level.across] for level in self.levels]
-        self.leaves = [
-            (leaf.level - top, leaf.box, leaf.vertices, boundary.faces_at(leaf.vertices))
-            for leaf in tree.leaves
-            if leaf.level >= top
-        ]
+        self.members = {
+            depth - top: _members(boundary, leaves)
+            for depth in range(top, len(tree.levels))
+            if (leaves := [leaf for leaf in tree.leaves if leaf.level == depth])
+        }
         self._tilts, self._tilt_order = np.empty((0, 0), np.float32), 0
 
     def tilts(self, order: int) -> Floats:
         if order > self._tilt_order:
             self._tilts, self._tilt_order = harmonics.tilts(self._angles, order), order
         return self._tilts
+
+
+def _members(boundary: Boundary, leaves: list[Leaf]) -> Members:
+    vertices = np.concatenate([leaf.vertices for leaf in leaves])
+    boxes = np.repeat([leaf.box for leaf in leaves], [len(leaf.vertices) for leaf in leaves])
+    row_of, box_of = np.full((2, boundary.count), -1)
+    row_of[vertices], box_of[vertices] = np.arange(len(vertices)), boxes
+    at_corners, count = box_of[boundary.faces], len(boundary.faces)
+    box, faces = np.divmod(np.unique((count * at_corners + np.arange(count)[:, None])[at_corners >= 0]), count)
+    return Members(
+        vertices, boxes, faces, np.where(at_corners[faces] == box[:, None], row_of[boundary.faces[faces]], -1)
+    )
 
 
 class FarField:
@@ -71,12 +97,12 @@ class FarField:
                 self._plan(alike, outgoing[at], regular[at], True, 1 / scales[at][:order], 1 / scales[at][:order])
 
         mesh, self._leaves = expansions.boundary, []
-        for at, box, vertices, faces in expansions.leaves:
-            geometry = k * (mesh.corners[faces] - levels[at].centres[box]), mesh.normals[faces], mesh.areas[faces]
-            rows, nudge = places_in(vertices, mesh.faces[faces].ravel()), NUDGE * min(1, k * levels[at].side)
-            steps = harmonics.legendre_steps(len(scales[at]))
-            waves = _tested_waves(*geometry, rows, rows.max() + 1, scales[at], steps, nudge)
-            self._leaves.append((vertices, waves, _as_pairs(outgoing[at][box]), _as_pairs(regular[at][box])))
+        for at, (vertices, boxes, faces, rows) in expansions.members.items():
+            centres = levels[at].centres[boxes[rows.max(axis=1)], None]
+            geometry = k * (mesh.corners[faces] - centres), mesh.normals[faces], mesh.areas[faces]
+            steps, nudge = harmonics.legendre_steps(len(scales[at])), NUDGE * min(1, k * levels[at].side)
+            waves = _tested_waves(*geometry, rows, len(vertices), scales[at], steps, nudge)
+            self._leaves.append((vertices, boxes, waves, outgoing[at].view(F), regular[at].view(F)))
 
     def _plan(
         self, found: list[Family], given: Complexes, sums: Complexes, outgoing: bool, to: Floats, since: Floats
@@ -89,19 +115,35 @@ class FarField:
     def __call__(self, values: Complexes) -> Complexes:
         for terms in self._terms:
             terms.fill(0)
-        pairs, tested = _as_pairs(values), np.zeros((2, len(values), 2), np.float32)
-        for vertices, waves, outgoing, _ in self._leaves:
-            np.dot(waves[1].T, pairs[vertices], out=outgoing)
+        for vertices, boxes, waves, outgoing, _ in self._leaves:
+            _expand(vertices, boxes, waves[1], values, outgoing)
         for step in self._steps:
             step()
-        for vertices, waves, _, regular in self._leaves:
-            tested[:, vertices] = waves @ regular
-        potential, slope = tested.view(np.complex64)[..., 0]
+        potential, slope = np.zeros((2, len(values)), np.complex64)
+        for vertices, boxes, waves, _, regular in self._leaves:
+            _test(vertices, boxes, waves[0], regular, potential)
+            _test(vertices, boxes, waves[1], regular, slope)
         return -1j * self._k**2 * (potential + 1j * self._coupling * self._k * slope)
 
 
-def _as_pairs(values: Complexes) -> Floats:
-    return values.view(np.float32).reshape(-1, 2)
+@serial
+def _expand(vertices: Ints, boxes: Ints, waves: Floats, values: Complexes, terms: Floats) -> None:
+    """Each box's `terms` are real and imaginary in turn."""
+    for row in range(len(vertices)):
+        value, own = values[vertices[row]], terms[boxes[row]]
+        for term in range(waves.shape[1]):
+            own[2 * term] += waves[row, term] * value.real
+            own[2 * term + 1] += waves[row, term] * value.imag
+
+
+@serial
+def _test(vertices: Ints, boxes: Ints, waves: Floats, terms: Floats, out: Complexes) -> None:
+    for row in range(len(vertices)):
+        real, imaginary, own = F(0), F(0), terms[boxes[row]]
+        for term in range(waves.shape[1]):
+            real += waves[row, term] * own[2 * term]
+            imaginary += waves[row, term] * own[2 * term + 1]
+        out[vertices[row]] = complex(real, imaginary)
 
 
 def _order(size: float, distance: float) -> int:
@@ -140,7 +182,7 @@ def _tested_waves(
             harmonics.regular_waves(x + normal[0], y + normal[1], z + normal[2], scales, steps, work, sides[0])
             harmonics.regular_waves(x - normal[0], y - normal[1], z - normal[2], scales, steps, work, sides[1])
             for corner in range(3):
-                row = rows[3 * face + corner]
+                row = rows[face, corner]
                 if row >= 0:
                     weight = weights[point] * areas[face] * points[point, corner] / 2
                     for term in range(terms):

@@ -11,20 +11,19 @@ from auricle.acoustics.green import F, green
 from auricle.core import Complexes, Floats, Ints
 from auricle.kernels.compiled import Real, inlined, serial
 
-TOUCHING_ORDERS = (3, 4, 4)  # for one, two and three shared corners
+TOUCHING_ORDERS = (3, 4, 6)  # for one, two and three shared corners
 VERY_NEAR = 0.9  # in sums of radii, for faces that do not touch: across a thin gap, or beside slivers
-LANES = 64
+LANES = 32
+POINTS = 128  # of a rule, whose values stay in the cache until they are summed
 CHUNK = 1 << 16
 
 
 class Integrand(NamedTuple):
-    """u·v·(plain·G + aligned·nₓ·n_y·G + at_test·∂G/∂nₓ + at_trial·∂G/∂n_y) + curl·(curl u·curl v)·G."""
+    """−u·v·∂G/∂n_y + i·G·(u·v·(plain + aligned·nₓ·n_y) + curl·(curl u·curl v))."""
 
-    plain: complex = 0
-    aligned: complex = 0
-    at_test: complex = 0
-    at_trial: complex = 0
-    curl: complex = 0
+    plain: float = 0
+    aligned: float = 0
+    curl: float = 0
 
 
 class FacePairs:
@@ -40,17 +39,20 @@ class FacePairs:
         self._corners = np.stack([test_order, trial_order], axis=1)[order]
 
     def integrals(self, k: float, integrand: Integrand) -> Iterator[tuple[Ints, Ints, Complexes]]:
-        """A part at a time: the test faces' vertices (n, 3), the trial faces', and the (n, 3, 3) integrals."""
-        mesh, factors = self._boundary, np.array(integrand, np.complex64)
+        """A part at a time: the test faces' vertices (n, 3), the trial faces', and (n, 3, 3, 2) integrals.
+
+        The second of each two is the integral with the roles of the faces exchanged, which needs the same values of G.
+        """
+        mesh, factors = self._boundary, np.array(integrand, F)
         rules = [quadrature.product(rule) for rule in (quadrature.SIX_POINTS, quadrature.conical(4))]
         rules += [quadrature.touching(shared, order) for shared, order in enumerate(TOUCHING_ORDERS, 1)]
         for rule, first, last in zip(rules, [0, *self._ends], self._ends, strict=False):
-            places = np.hstack([rule.test[:, 1:], rule.trial[:, 1:]]).astype(F)
-            moments = np.einsum("qa,qb,q->abq", *rule).reshape(9, -1).astype(F, order="C")
+            places = np.hstack([rule.test[:, 0, 1:], rule.trial[:, 0, 1:]]).astype(F)
+            moments = np.einsum("qma,qmb,qm->qab", *rule).reshape(-1, 9).astype(F, order="C")
             for start in range(first, last, CHUNK):
                 faces, corners = (array[start : min(start + CHUNK, last)] for array in (self._faces, self._corners))
                 geometry = mesh.corners, mesh.normals, mesh.curls, mesh.areas
-                values = _integrate(*geometry, faces, corners, places, moments, moments.sum(axis=0), F(k), factors)
+                values = _integrate(*geometry, faces, corners, places, moments, moments.sum(axis=1), F(k), factors)
                 vertices = mesh.faces[faces[..., None], corners]
                 yield vertices[:, 0], vertices[:, 1], values
 
@@ -86,12 +88,12 @@ def _integrate(
     moments: Floats,
     weights: Floats,
     k: Real,
-    factors: Complexes,
+    factors: Floats,
 ) -> Complexes:
     """Each lane of a vector holds a pair, so that all follow the same rule at once."""
-    plain, aligned, at_test, at_trial, curl = factors
-    out = np.empty((len(faces), 3, 3), np.complex64)
-    lanes, values = np.zeros((25, LANES), F), np.empty((len(places), 2 * LANES), F)
+    plain, aligned, curl = factors
+    out = np.empty((len(faces), 3, 3, 2), np.complex64)
+    lanes, values = np.zeros((24, LANES), F), np.empty((POINTS, 4 * LANES), F)
     for start in range(0, len(faces), LANES):
         count = min(LANES, len(faces) - start)
         for i in range(count):
@@ -101,29 +103,32 @@ def _integrate(
                 for edge in range(2):
                     lanes[3 + 3 * edge + axis, i] = corners[x, order[0, edge + 1], axis] - corners[x, order[0, 0], axis]
                     lanes[9 + 3 * edge + axis, i] = corners[y, order[1, 0], axis] - corners[y, order[1, edge + 1], axis]
-                along = at_test * normals[x, axis] - at_trial * normals[y, axis]
-                lanes[15 + axis, i], lanes[18 + axis, i] = along.real, along.imag
+                lanes[15 + axis, i], lanes[18 + axis, i] = normals[y, axis], normals[x, axis]
                 cosine += normals[x, axis] * normals[y, axis]
-            lanes[21, i], lanes[22, i] = (plain + aligned * cosine).real, (plain + aligned * cosine).imag
-        lanes[23:] = 0
-        _evaluate(lanes.ravel(), places, weights, k, values)
-        sums = moments @ values
+            lanes[21, i] = plain + aligned * cosine
+        lanes[22:] = 0
+        sums = np.zeros((9, 4 * LANES), F)
+        for first in range(0, len(places), POINTS):
+            some = moments[first : first + POINTS]
+            _evaluate(lanes.ravel(), places[first : first + POINTS], weights[first:], k, values)
+            sums += some.T @ values[: len(some)]
         for i in range(count):
             (x, y), order = faces[start + i], orders[start + i]
-            whole = curl * complex(lanes[23, i], lanes[24, i])
+            whole = curl * complex(-lanes[23, i], lanes[22, i])
             for a in range(3):
                 for b in range(3):
                     both = 0.0
                     for axis in range(3):
                         both += curls[x, order[0, a], axis] * curls[y, order[1, b], axis]
-                    own = complex(sums[3 * a + b, i], sums[3 * a + b, LANES + i])
-                    out[start + i, a, b] = (own + both * whole) * (areas[x] * areas[y])
+                    for way in range(2):
+                        own = complex(sums[3 * a + b, 2 * way * LANES + i], sums[3 * a + b, (2 * way + 1) * LANES + i])
+                        out[start + i, a, b, way] = (own + both * whole) * (areas[x] * areas[y])
     return out
 
 
 @serial
 def _evaluate(lanes: Floats, places: Floats, weights: Floats, k: float, values: Floats) -> None:
-    """Rows of `lanes`: the offset and four edges; the factors of the gradient, and of G; and the sum of G."""
+    """Rows of `lanes`: the offset and four edges; the two normals; the factor of i·G; and the sum of G."""
     for point in range(len(places)):
         s, t, u, v = places[point, 0], places[point, 1], places[point, 2], places[point, 3]
         out, weight = values[point], weights[point]
@@ -132,13 +137,13 @@ def _evaluate(lanes: Floats, places: Floats, weights: Floats, k: float, values: 
             d1 = _offset(lanes, LANES + i, s, t, u, v)
             d2 = _offset(lanes, 2 * LANES + i, s, t, u, v)
             g_re, g_im, slope_re, slope_im = green(d0, d1, d2, k)
-            a_re = d0 * lanes[15 * LANES + i] + d1 * lanes[16 * LANES + i] + d2 * lanes[17 * LANES + i]
-            a_im = d0 * lanes[18 * LANES + i] + d1 * lanes[19 * LANES + i] + d2 * lanes[20 * LANES + i]
-            b_re, b_im = lanes[21 * LANES + i], lanes[22 * LANES + i]
-            out[i] = a_re * slope_re - a_im * slope_im + b_re * g_re - b_im * g_im
-            out[LANES + i] = a_re * slope_im + a_im * slope_re + b_re * g_im + b_im * g_re
-            lanes[23 * LANES + i] += weight * g_re
-            lanes[24 * LANES + i] += weight * g_im
+            ahead = d0 * lanes[15 * LANES + i] + d1 * lanes[16 * LANES + i] + d2 * lanes[17 * LANES + i]
+            back = d0 * lanes[18 * LANES + i] + d1 * lanes[19 * LANES + i] + d2 * lanes[20 * LANES + i]
+            real, imaginary = -lanes[21 * LANES + i] * g_im, lanes[21 * LANES + i] * g_re
+            out[i], out[LANES + i] = real + ahead * slope_re, imaginary + ahead * slope_im
+            out[2 * LANES + i], out[3 * LANES + i] = real - back * slope_re, imaginary - back * slope_im
+            lanes[22 * LANES + i] += weight * g_re
+            lanes[23 * LANES + i] += weight * g_im
 
 
 @inlined

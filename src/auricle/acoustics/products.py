@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from auricle.acoustics.blocks import Block
+from auricle.acoustics.blocks import Block, add_product, blocks_of
 from auricle.acoustics.boundary import Boundary
 from auricle.acoustics.multipole import Expansions, FarField
 from auricle.acoustics.tree import Tree
@@ -26,9 +26,8 @@ class Dense:
 
     def __init__(self, boundary: Boundary) -> None:
         everything = np.arange(boundary.count)
-        self._blocks = [
-            Block(boundary, rows, everything) for rows in np.split(everything, everything[::DENSE_ROWS][1:])
-        ]
+        groups = np.split(everything, everything[::DENSE_ROWS][1:])
+        self._blocks = blocks_of(boundary, groups, [everything] * len(groups))
 
     def at(self, k: float, coupling: float) -> Multiply:
         return _by_blocks(self._blocks, k, coupling)
@@ -37,7 +36,7 @@ class Dense:
 class Multipole:
     def __init__(self, boundary: Boundary) -> None:
         tree = Tree(boundary)
-        self._blocks = [Block(boundary, leaf.vertices, leaf.near) for leaf in tree.leaves]
+        self._blocks = blocks_of(boundary, [leaf.vertices for leaf in tree.leaves], (leaf.near for leaf in tree.leaves))
         self._expansions = Expansions(boundary, tree)
 
     def at(self, k: float, coupling: float) -> Multiply:
@@ -46,12 +45,12 @@ class Multipole:
 
 
 def _by_blocks(blocks: list[Block], k: float, coupling: float) -> Multiply:
-    parts = [(block.rows, block.columns, block.matrix(k, coupling)) for block in blocks]
+    parts = [(block.entries(k, coupling), block.columns) for block in blocks]
 
     def multiply(values: Complexes) -> Complexes:
-        out = np.empty_like(values)
-        for rows, columns, matrix in parts:
-            out[rows] = matrix @ values.take(columns)
+        out = np.zeros_like(values)
+        for entries, columns in parts:
+            add_product(entries, columns, values, out)
         return out
 
     return multiply

@@ -8,6 +8,10 @@ from scipy.special import roots_jacobi
 
 from auricle.core import Floats
 
+RADII = 4  # values of r, for faces that share an edge or more
+
+Part = tuple[tuple[Floats, Floats], tuple[Floats, Floats], Floats]  # places in two triangles, and weights
+
 
 class Rule(NamedTuple):
     points: Floats
@@ -15,6 +19,8 @@ class Rule(NamedTuple):
 
 
 class PairRule(NamedTuple):
+    """Its (n, m) pairs of points come in rows of m with one offset between them, for which one value of G serves."""
+
     test: Floats
     trial: Floats
     weights: Floats
@@ -37,52 +43,71 @@ def _gauss(count: int, power: int = 0) -> tuple[Floats, Floats]:
 
 def _barycentric(first: Floats, second: Floats) -> Floats:
     """From the triangle 0 ≤ second ≤ first ≤ 1."""
-    return np.stack([1 - first, first - second, second], axis=-1).reshape(-1, 3)
+    return np.stack([1 - first, first - second, second], axis=-1)
 
 
 def conical(count: int) -> Rule:
     """count² points, exact to degree 2·count − 1."""
     (out, out_weights), (across, across_weights) = _gauss(count, 1), _gauss(count)
     first = np.outer(out, np.ones(count))
-    return Rule(_barycentric(first, first * across), 2 * np.outer(out_weights, across_weights).ravel())
+    return Rule(_barycentric(first, first * across).reshape(-1, 3), 2 * np.outer(out_weights, across_weights).ravel())
 
 
 def product(rule: Rule) -> PairRule:
     count = len(rule.weights)
-    points = np.repeat(rule.points, count, axis=0), np.tile(rule.points, (count, 1))
-    return PairRule(*points, np.outer(rule.weights, rule.weights).ravel())
+    test, trial = np.repeat(rule.points, count, axis=0), np.tile(rule.points, (count, 1))
+    return PairRule(test[:, None], trial[:, None], np.outer(rule.weights, rule.weights).reshape(-1, 1))
 
 
 @cache
 def touching(shared: int, order: int) -> PairRule:
     """Sauter and Schwab's rule for two triangles whose first `shared` corners are the same.
 
-    The pair is cut into parts, each mapped from a cube so that the Jacobian cancels the singularity.
+    The pair is cut into parts, each mapped from a cube so that the Jacobian cancels the singularity. The offset
+    between the points is r times a direction. Both may also slide along what they share, and that changes only the
+    hat functions, for which few places are exact.
     """
-    rules = [_gauss(3, 2), *[_gauss(order)] * 3]  # along the first axis the integrand is nearly a polynomial
-    size, a, b, c = np.meshgrid(*(points for points, _ in rules), indexing="ij")
-    weights = size * np.einsum("i,j,k,l->ijkl", *(weights for _, weights in rules))
-    one = np.ones_like(a)
-    if shared == 1:
-        parts = [((one, a), (b, b * c), b)]
-    elif shared == 2:
-        parts = [
-            ((one, a * c), (1 - a * b, a * (1 - b)), a * a),
-            ((one, a), (1 - a * b * c, a * b * (1 - c)), a * a * b),
-            ((1 - a * b, a * (1 - b)), (one, a * b * c), a * a * b),
-            ((1 - a * b * c, a * b * (1 - c)), (one, a), a * a * b),
-            ((1 - a * b * c, a * (1 - b * c)), (one, a * b), a * a * b),
-        ]
-    else:
-        parts = [
-            ((one, 1 - a + a * b), (1 - a * b * c, 1 - a), a * a * b),
-            ((one, a * (1 - b + b * c)), (1 - a * b, a * (1 - b)), a * a * b),
-            ((1 - a * b * c, a * (1 - b * c)), (one, a * (1 - b)), a * a * b),
-        ]
+    parts, count = (_at_corner, _along_edge, _within_face)[shared - 1](order), (1, 2, 3)[shared - 1]
     if shared != 2:
-        parts += [(trial, test, jacobian) for test, trial, jacobian in parts]
+        parts += [(trial, test, weights) for test, trial, weights in parts]
     return PairRule(
-        np.vstack([_barycentric(size * test[0], size * test[1]) for test, _, _ in parts]),
-        np.vstack([_barycentric(size * trial[0], size * trial[1]) for _, trial, _ in parts]),
-        np.concatenate([4 * (weights * jacobian).ravel() for _, _, jacobian in parts]),
+        np.vstack([_barycentric(*test).reshape(-1, count, 3) for test, _, _ in parts]),
+        np.vstack([_barycentric(*trial).reshape(-1, count, 3) for _, trial, _ in parts]),
+        np.vstack([4 * weights.reshape(-1, count) for _, _, weights in parts]),
     )
+
+
+def _grid(*rules: tuple[Floats, Floats]) -> tuple[Floats, ...]:
+    """The coordinates of the rules' product, and then its weights."""
+    points, weights = (np.meshgrid(*each, indexing="ij") for each in zip(*rules, strict=True))
+    return *points, np.prod(weights, axis=0)
+
+
+def _at_corner(order: int) -> list[Part]:
+    # Of the Jacobian's r³, two powers are needed to make the double layer's 1/r² a polynomial.
+    r, a, b, c, weights = _grid(_gauss(3, 1), *[_gauss(order)] * 3)
+    return [((r, r * a), (r * b, r * b * c), weights * r * r * b)]
+
+
+def _along_edge(order: int) -> list[Part]:
+    room, b, c, along, weights = _grid(_gauss(RADII, 1), _gauss(order), _gauss(order), _gauss(2))
+    r = 1 - room
+    s, weights = r + room * along, weights * r * r
+    return [
+        ((s, r * c), (s - r * b, r * (1 - b)), weights),
+        ((s, r), (s - r * b * c, r * b * (1 - c)), weights * b),
+        ((s - r * b, r * (1 - b)), (s, r * b * c), weights * b),
+        ((s - r * b * c, r * b * (1 - c)), (s, r), weights * b),
+        ((s - r * b * c, r * (1 - b * c)), (s, r * b), weights * b),
+    ]
+
+
+def _within_face(order: int) -> list[Part]:
+    room, c, place, weights = _grid(_gauss(RADII, 2), _gauss(order), (np.arange(3), THREE_POINTS.weights / 2))
+    r, corners = 1 - room, THREE_POINTS.points[place]
+    s, t, weights = 1 - room * corners[..., 0], r + room * corners[..., 2], weights * r
+    return [
+        ((s, s - t + r), (s - r * c, s - t), weights),
+        ((s, t - r + r * c), (s - r, t - r), weights),
+        ((s - r * c, t - r * c), (s, t - r), weights),
+    ]
