@@ -17,10 +17,12 @@ from auricle.acoustics.directions import (
 from auricle.acoustics.impulse import Hrirs, impulse_responses
 from auricle.acoustics.spectra import SAME, Complexes, minimum_phase, resampled
 from auricle.core import Floats, InputError, Ints, read_only
+from auricle.core.arguments import checked, checked_fields
 
 EARS = ("left", "right")
 
 
+@checked_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class Hrtf:
     """The pressure at each blocked ear canal, over the free-field pressure at the head's centre.
@@ -69,17 +71,20 @@ class Hrtf:
         band = f"{len(self.frequencies)} frequencies to {self.max_frequency:g} Hz"
         return f"Hrtf({' and '.join(self.ears)}, {len(self.directions)} directions, {band})"
 
+    @checked
     def hrirs(self, sampling_rate: float) -> Hrirs:
         """Causal impulse responses. The frequencies must be evenly spaced, from 0 or from their spacing."""
         reach = float(np.linalg.norm(self.receivers, axis=1).max())
         return impulse_responses(self.values, self.frequencies, self.max_frequency, sampling_rate, reach)
 
+    @checked
     def at(self, frequencies: ArrayLike) -> "Hrtf":
         """At other, rising frequencies. Those that are not held are interpolated, if held ones are close."""
         wanted = np.atleast_1d(np.asarray(frequencies, dtype=float))
         values = resampled(self.values, self.frequencies, self.max_frequency, wanted)
         return replace(self, values=values, frequencies=wanted, max_frequency=np.inf)
 
+    @checked
     def dtf(self, over: Floats | None = None) -> "Hrtf":
         """Directional transfer functions: each ear over its root mean square by solid angle, with minimum phase.
 
@@ -105,9 +110,11 @@ class Hrtf:
             raise InputError("none of its directions lies in the median plane")
         return self.subset(chosen[np.argsort(plane_angles(self.directions[chosen], "median"), kind="stable")])
 
+    @checked
     def subset(self, kept_directions: NDArray[np.bool_] | Ints) -> "Hrtf":
         return replace(self, values=self.values[:, kept_directions], directions=self.directions[kept_directions])
 
+    @checked
     def of_ears(self, ears: Sequence[str]) -> "Hrtf":
         """These ears, in this order."""
         if missing := [ear for ear in ears if ear not in self.ears]:
