@@ -25,6 +25,12 @@ STORAGE = {
     "mixed": lambda surface: reverse_faces(surface, np.random.default_rng(0).random(len(surface.faces)) < 0.4),
     "mirrored": lambda surface: surface.with_vertices(surface.vertices * (1, -1, 1)),
     "soup": as_soup,
+    "twice": lambda surface: Surface(surface.vertices, np.tile(surface.faces, (2, 1))),
+    "partly twice": lambda surface: Surface(
+        surface.vertices, np.vstack([surface.faces, surface.faces[:70, [1, 2, 0]]])
+    ),
+    "two copies": lambda surface: joined(surface, surface),
+    "double-sided": lambda surface: joined(surface.flipped(), surface),
     "shuffled": lambda surface: surface.shuffled(np.random.default_rng(0)),
 }
 
@@ -53,6 +59,13 @@ def test_separate_parts_add_up_and_an_inner_one_is_a_cavity(flips):
     parts = box(2), box(1, (5, 0, 0)), box(0.5, (0.3, 0, 0))
     stored = joined(*(part.flipped() if flip else part for part, flip in zip(parts, flips, strict=True)))
     assert assert_solid(closed(stored)) == pytest.approx(64 + 8 - 1)
+
+
+def test_a_wall_between_two_solids_is_no_repeat():
+    corners = np.array([[0, 0, 0], [2, 0, 1], [2, 2, 0], [0, 2, 1], [1, 1, 4], [1, 1, -4.0]])
+    tent, wall = np.array([[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]]), np.array([[0, 2, 1], [0, 3, 2]])
+    faces = np.vstack([tent, wall, (tent + [0, 0, 1])[:, ::-1], wall[:, ::-1]])
+    assert assert_solid(closed(Surface(corners, faces))) == pytest.approx(4 * 8 / 3)
 
 
 def test_holes_that_touch_are_closed():

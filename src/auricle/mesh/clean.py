@@ -64,7 +64,7 @@ def tidied(surface: Surface) -> Cleaned:
     remark(degenerate.sum(), "degenerate face dropped", "degenerate faces dropped")
     surface = _without(surface, degenerate)
 
-    duplicate = first_equal(_ascending(surface.faces)) != np.arange(len(surface.faces))
+    duplicate = first_equal(ascending(surface.faces)) != np.arange(len(surface.faces))
     remark(duplicate.sum(), "duplicate face dropped", "duplicate faces dropped")
     surface = _without(surface, duplicate)
 
@@ -98,7 +98,7 @@ def first_equal(rows: Floats | Ints) -> Ints:
     return first[group]
 
 
-def _ascending(faces: Ints) -> Ints:
+def ascending(faces: Ints) -> Ints:
     """Each face's corners in order; several times quicker than sorting so many short rows."""
     a, b, c = faces.T
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)

@@ -8,10 +8,10 @@ import numpy as np
 
 from auricle.core import Floats, InputError, Ints, Surface, read_only, summed_by
 from auricle.kernels.compiled import inlined, serial
-from auricle.mesh.clean import weld
+from auricle.mesh.clean import ascending, first_equal, weld
 from auricle.mesh.orientation import inward_faces, reverse_faces
 from auricle.mesh.topology import half_edges
-from auricle.mesh.union_find import row_components
+from auricle.mesh.union_find import lowest_joined, row_components
 
 FLATNESS = 1e-9  # volume over cubed size, below which a surface is a sheet but for rounding
 
@@ -19,15 +19,20 @@ FLATNESS = 1e-9  # volume over cubed size, below which a surface is a sheet but 
 def closed(surface: Surface) -> Surface:
     """The surface with its rims closed, and wound outward whatever its winding. A part inside another is a cavity.
 
-    Raises `InputError` if it then encloses nothing.
+    A face counts once however often it is stored. Raises `InputError` if the surface then encloses nothing.
     """
-    rim, counts = _unmatched_edges(surface)
-    if len(rim) and (welded := weld(surface)) is not surface:
-        return closed(welded)
+    (rim, counts), faces, vertex_count = _unmatched_edges(surface), surface.faces, len(surface.vertices)
+    # By Euler's formula, one closed piece with so few faces has none to spare for repeats.
+    if not len(rim) and len(faces) < 2 * vertex_count and not lowest_joined(faces, vertex_count).any():
+        return _outward(surface, np.zeros(len(faces), int))
+    single = _once_each(weld(surface))
+    if len(single.faces) < len(faces) or (len(rim) and single is not surface):
+        return closed(single)
     if (counts > 1).any():  # two neighbours that are wound against each other run the same way along their edge
         surface = reverse_faces(surface, inward_faces(surface))
         rim, counts = _unmatched_edges(surface)
-    return _outward(_with_fans(surface, rim.repeat(counts, axis=0)) if len(rim) else surface)
+    solid = _with_fans(surface, rim.repeat(counts, axis=0)) if len(rim) else surface
+    return _outward(solid, row_components(solid.faces, len(solid.vertices)))
 
 
 @serial
@@ -35,12 +40,23 @@ def cone_volumes(vertices: Floats, faces: Ints, apex: Floats) -> Floats:
     """The signed volume between each face and the apex. Over a closed surface they add up to its volume."""
     volumes, x, y, z = np.zeros(len(faces)), apex[0], apex[1], apex[2]
     for face in range(len(faces)):
-        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        a, b, c = face_corners(faces, face)
         ax, ay, az = vertices[a, 0] - x, vertices[a, 1] - y, vertices[a, 2] - z
         bx, by, bz = vertices[b, 0] - x, vertices[b, 1] - y, vertices[b, 2] - z
         cx, cy, cz = vertices[c, 0] - x, vertices[c, 1] - y, vertices[c, 2] - z
         volumes[face] = (ax * (by * cz - bz * cy) + ay * (bz * cx - bx * cz) + az * (bx * cy - by * cx)) / 6
     return volumes
+
+
+def _once_each(surface: Surface) -> Surface:
+    """A face that is stored both ways round is a wall between two solids, and goes; unless every face is."""
+    first = first_equal(ascending(surface.faces))
+    kept = first == np.arange(len(first))
+    if kept.all():
+        return surface
+    turns = np.sign(surface.faces - np.roll(surface.faces, 1, axis=1)).sum(axis=1)
+    net = np.bincount(first, turns, len(first))
+    return reverse_faces(surface, net * turns < 0).subset(net != 0 if net.any() else kept)
 
 
 def _unmatched_edges(surface: Surface) -> tuple[Ints, Ints]:
@@ -62,7 +78,7 @@ def _near_rims(faces: Ints, vertex_count: int) -> tuple[np.ndarray, np.ndarray]:
     """
     sums = np.zeros(vertex_count, np.uint64)
     for face in range(len(faces)):
-        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        a, b, c = face_corners(faces, face)
         sums[a] += _hashed(b) - _hashed(c)
         sums[b] += _hashed(c) - _hashed(a)
         sums[c] += _hashed(a) - _hashed(b)
@@ -75,8 +91,14 @@ def _near_rims(faces: Ints, vertex_count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @inlined
-def _hashed(vertex: int) -> np.uint64:
-    bits = np.uint64(vertex + 1) * np.uint64(0x9E3779B97F4A7C15)
+def face_corners(faces: Ints, face: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+    """An unsigned index spares the test for a negative one."""
+    return np.uint64(faces[face, 0]), np.uint64(faces[face, 1]), np.uint64(faces[face, 2])
+
+
+@inlined
+def _hashed(vertex: np.uint64) -> np.uint64:
+    bits = (vertex + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
     return bits ^ (bits >> np.uint64(32))
 
@@ -92,8 +114,7 @@ def _with_fans(surface: Surface, rim: Ints) -> Surface:
     return Surface(np.vstack([surface.vertices, centres]), np.vstack([surface.faces, fans]))
 
 
-def _outward(solid: Surface) -> Surface:
-    parts = row_components(solid.faces, len(solid.vertices))
+def _outward(solid: Surface, parts: Ints) -> Surface:
     apex = solid.vertices[solid.faces[0, 0]]
     cones = cone_volumes(solid.vertices, solid.faces, apex)
     volumes = np.bincount(parts, cones) if parts.any() else cones.sum(keepdims=True)
