@@ -2,7 +2,7 @@ import numpy as np
 from references import plate
 from scan_shapes import cube
 
-from auricle.mesh.distances import distances_within_rim
+from auricle.mesh.distances import distances_over, distances_within_rim
 
 
 def test_distances_to_the_faces_edges_and_corners_of_a_cube():
@@ -16,6 +16,8 @@ def test_points_beyond_the_rim_or_over_a_hole_are_left_out():
     holed = plate().subset(np.abs(plate().face_centres).max(axis=1) > 4)
     points = np.array([[10.3, 0.5, 1], [25, 0, 2], [-12, 9.1, -3], [0, 0, 4], [30, 30, 0]])
     np.testing.assert_allclose(distances_within_rim(points, holed), [1, 3])
+    shared = distances_over(np.vstack([points, points[0] + 0.1]), holed, voxel=1)
+    np.testing.assert_allclose(shared, [1, np.nan, 3, np.nan, np.nan, 1])
 
 
 def test_if_all_are_beyond_the_rim_all_count():

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from auricle.core import Floats, Ints, Surface, Transform
+from auricle.core import Surface, Transform
 from auricle.io.meshes import read_surface
-from auricle.mesh.places import nearest
-from auricle.mesh.topology import boundary_edges
+from auricle.mesh.distances import distances_over
 from auricle.report.page import Section
 from auricle.report.palette import colours_of
 from auricle.report.raster import Camera, data_url
@@ -24,14 +23,14 @@ VOXEL = 3  # pixels; vertices that share one share a distance, so a dense scan c
 def fits_section(folder: Path, scans: Sequence[SavedScan], template: Surface, view: Transform, width: float) -> Section:
     """`scans` are worst first, and `width` is the kernel's."""
     camera = Camera.around(view.apply(template.face_centres), SIZE, MARGIN)
-    rim, full_colour = boundary_edges(template.faces), FULL_COLOUR * width
+    full_colour = FULL_COLOUR * width
 
     def picture(scan: SavedScan, transform: Transform) -> str:
         aligned = view.apply(read_surface(folder / "aligned" / f"{scan.id}.ply"))
         fitted = (view @ transform).apply(read_surface(folder / "fitted" / f"{scan.id}.ply"))
         sight = camera.look_at(aligned.vertices, aligned.faces)
         visible, distances = sight.visible_vertices, np.full(len(aligned.vertices), np.nan)
-        distances[visible] = distances_within(aligned.vertices[visible], fitted, rim, VOXEL * camera.pixel)
+        distances[visible] = distances_over(aligned.vertices[visible], fitted, VOXEL * camera.pixel)
         distances *= float(scan.cells["scale"])  # at the scan's own size, like the errors in the table
         return data_url(sight.painted(colours_of(distances / full_colour)))
 
@@ -39,11 +38,3 @@ def fits_section(folder: Path, scans: Sequence[SavedScan], template: Surface, vi
     worst = [scan for scan in scans if scan.id in transforms][:PICTURES]
     pictures = [(scan, picture(scan, transforms[scan.id])) for scan in worst]
     return Section("fits", "Each scan’s fit", {"scans": scans, "pictures": pictures, "full_colour": full_colour})
-
-
-def distances_within(points: Floats, surface: Surface, rim: Ints, voxel: float) -> Floats:
-    """To the surface, or NaN for a point beyond its rim."""
-    keys = np.floor(points / voxel).astype(np.int64) @ [1 << 40, 1 << 20, 1]
-    _, chosen, voxel_of = np.unique(keys, return_index=True, return_inverse=True)
-    distances, face, _ = nearest(points[chosen], surface)
-    return np.where(np.isin(surface.faces[face], rim).any(axis=1), np.nan, distances)[voxel_of]

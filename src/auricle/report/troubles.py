@@ -5,8 +5,8 @@ from scipy.spatial import KDTree
 
 from auricle.core import Floats, Surface
 from auricle.impressions.summary import ShownScan, SurveySummary
+from auricle.mesh.distances import distances_over
 from auricle.mesh.topology import boundary_edges
-from auricle.report.fits import distances_within
 from auricle.report.page import Section
 from auricle.report.palette import colours_of
 from auricle.report.two_views import TwoViews
@@ -33,7 +33,7 @@ def _picture(scan: ShownScan, region: Surface) -> str:
     surface = _flakes(scan.points) if scan.faces is None else Surface(scan.points, scan.faces)
     if scan.placed:
         views = TwoViews(np.vstack([scan.points, region.vertices]))
-        distances = distances_within(surface.vertices, region, boundary_edges(region.faces), VOXEL)
+        distances = distances_over(surface.vertices, region, VOXEL)
     else:
         views, distances = TwoViews(scan.points), np.full(len(surface.vertices), np.nan)
     silhouette = views.silhouette(region) if scan.placed else None
