@@ -87,7 +87,8 @@ def _surface_peaks(surface: Surface, width: float, sign: int) -> tuple[Floats, F
     bending = -sign * (laplacian @ surface.vertices * vertex_normals(surface)).sum(axis=1) / 2
     # Heat spreads along the skin, so the two sides of a thin wall stay apart. Rims have no curvature to spread.
     matrix = (diags_array(areas) - width**2 / 2 * laplacian).tocsc()
-    heat = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})  # it is definite
+    # It is definite, and so sparse that wider panels only waste time.
+    heat = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=4, options={"SymmetricMode": True})
     curvatures = heat.solve(bending * inner) / np.maximum(heat.solve(areas * inner), np.finfo(float).tiny)
     tail, head = half_edges(surface.faces).T
     inner[tail[curvatures[tail] < curvatures[head]]] = False
