@@ -5,7 +5,7 @@ import pytest
 from plane_shapes import bean
 
 from auricle.core import InputError
-from auricle.io.outlines import read_each_outline, read_outlines, write_outline
+from auricle.io.outlines import outline_files, read_each_outline, read_outlines, write_outline
 
 KITE = np.array([[0, 0], [4, 1], [5.5, 5], [1, 4]])
 ROWS = "0 0\n4 1\n5.5 5\n1 4\n"
@@ -98,3 +98,14 @@ def test_written_outlines_read_back_and_are_drawn_upright(tmp_path):
     assert np.corrcoef(drawn.T, bean().points.T).diagonal(2) == pytest.approx([1, -1])
     with pytest.raises(InputError, match=r"\.csv or \.svg"):
         write_outline(tmp_path / "bean.ply", bean())
+
+
+def test_pictures_and_drawings_that_are_not_read_are_named_once(tmp_path, caplog):
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text("x,y\n0,0\n1,0\n1,1\n0,1\n0,0\n")
+    for name in ("a.svg", "c.HEIC", "d.svg", "notes.pdf"):
+        (tmp_path / name).touch()
+    assert len(outline_files(tmp_path)) == len(read_outlines(tmp_path)) == 2
+    (message,) = caplog.messages
+    assert message.startswith(f"{tmp_path / 'c.HEIC'} and 1 more are left out")
+    assert message.endswith("not .heic, .svg")

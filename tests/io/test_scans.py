@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
-from scan_shapes import assert_same, crown, cube, joined
+from scan_shapes import assert_same, crown, cube, joined, molar
 
+import auricle
 from auricle.core import InputError, Transform
 from auricle.io.meshes import write_surface
 from auricle.io.scans import find_scans, read_scan, read_scans
@@ -56,6 +58,25 @@ def test_unit_winding_and_far_debris_make_no_difference(tmp_path, unit, mm_per_u
     assert (scan.id, scan.unit, scan.mm_per_unit) == ("ear", unit, mm_per_unit)
     assert_same(scan.surface, crown(), 1e-12)
     assert (f"taken to be in {unit}, from its size" in scan.remarks) == (unit != "mm")
+
+
+def test_a_tooth_is_in_mm_and_a_pinna_of_the_same_numbers_in_cm(tmp_path):
+    x, y, _ = crown(41).vertices.T
+    folded = crown(41).with_vertices(np.column_stack([x / 5, y / 5, np.cos(np.pi * x / 3)]))
+    write_surface(tmp_path / "a.ply", molar(0, edge=0.7))
+    write_surface(tmp_path / "b.ply", folded)
+    tooth, pinna = read_scans(tmp_path)
+    assert 8 < np.ptp(tooth.surface.vertices[:, 0]) < 12
+    assert [tooth.unit, pinna.unit] == [each.unit for each in auricle.check(tmp_path)] == ["mm", "cm"]
+
+
+def test_scans_in_formats_that_are_not_read_are_named_unless_converted(tmp_path, caplog):
+    touch(tmp_path, "a.STL", "a.glb", "b.glb", "c.3MF", "d.stl.gz", "texture.png")
+    for given in (tmp_path, sorted(tmp_path.iterdir())):
+        caplog.clear()
+        assert list(find_scans(given)) == ["a"]
+        (message,) = caplog.messages
+        assert message.startswith(f"{tmp_path / 'b.glb'} and 2 more are left out")
 
 
 def test_an_odd_size_needs_a_stated_unit(tmp_path):

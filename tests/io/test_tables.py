@@ -6,6 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from auricle.core import InputError
+from auricle.io.table_ids import respelt
 from auricle.io.tables import read_table, write_table
 
 
@@ -58,3 +59,9 @@ def test_faults_are_named(tmp_path, content, cause):
     (tmp_path / "t.csv").write_bytes(content)
     with pytest.raises(InputError, match=rf"t\.csv: .*{cause}"):
         read_table(tmp_path / "t.csv")
+
+
+def test_an_id_may_be_spelt_loosely_and_carry_the_suffix_of_any_input():
+    rows = {name: {"was": name} for name in ("LEAF.PNG", "7.tps", "skull.mrk.json", "v1.2", "a.png")}
+    ids = ["leaf", "007", "skull", "v1.2", "a.png"]
+    assert list(respelt("t.csv", rows, set(ids))) == ids

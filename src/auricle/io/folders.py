@@ -9,6 +9,8 @@ from auricle.core import InputError
 
 Paths = str | Path | Sequence[str | Path]
 
+ARCHIVES = (".zip", ".gz", ".7z", ".rar", ".tar")
+
 log = logging.getLogger(__name__)
 
 
@@ -21,6 +23,20 @@ def as_list(paths: Paths) -> list[Path]:
 
 def in_words(paths: Paths) -> str:
     return ", ".join(map(str, as_list(paths))) or "an empty list of paths"
+
+
+def require_there(path: Path) -> None:
+    if not os.path.lexists(path):
+        raise InputError(f"{path}: there is no such file or folder")
+
+
+def warn_of_unread(paths: Iterable[Path], suffixes: tuple[str, ...]) -> None:
+    """For files that seem meant as input, unless one with the same name and one of the `suffixes` lies beside them."""
+    spellings = [*suffixes, *map(str.upper, suffixes)]
+    if lost := [path for path in paths if not any(path.with_suffix(each).exists() for each in spellings)]:
+        which = f"{lost[0]} is" if len(lost) == 1 else f"{lost[0]} and {len(lost) - 1:,} more are"
+        kinds = ", ".join(sorted({path.suffix.lower() for path in lost}))
+        log.warning("%s left out: the files read here are %s, and not %s", which, ", ".join(suffixes), kinds)
 
 
 def files_below(folder: Path, suffixes: tuple[str, ...], above: tuple[Path, ...] = ()) -> Iterator[Path]:

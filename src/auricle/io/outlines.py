@@ -1,31 +1,38 @@
 """Finding and reading outlines: tables, TPS files and silhouettes."""
 
 import logging
-import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
 from auricle.core import InputError, Outline
 from auricle.descriptors.contours_faults import gap_share, tangled_share
-from auricle.io import landmarks
-from auricle.io.folders import Paths, as_list, files_below, in_words, is_output
+from auricle.io.folders import ARCHIVES, Paths
 from auricle.io.landmark_formats import table, tps
-from auricle.io.landmark_formats.specimen import Specimen
 from auricle.io.limits import LARGEST_LANDMARK_FILE
 from auricle.io.outlines_text import Tracing, table_tracings, tps_tracings
 from auricle.io.outlines_writing import write_outline, write_outline_table
-from auricle.io.tables import naming, read_users_text
+from auricle.io.specimen_files import IMAGE_SUFFIXES, Search, SpecimenFile, place_of, specimens_by_id
+from auricle.io.tables import WORKBOOKS, naming, read_users_text
 
 __all__ = ["Reading", "outline_files", "read_each_outline", "read_outlines", "write_outline", "write_outline_table"]
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tps")
-OUTLINE_SUFFIXES = (*TEXT_SUFFIXES, *landmarks.IMAGE_SUFFIXES)
+OUTLINE_SUFFIXES = (*TEXT_SUFFIXES, *IMAGE_SUFFIXES)
 ALIGNED_TABLE = "outlines.csv"
 FAILING_TANGLE, DOUBTFUL_TANGLE = 0.05, 0.005
 DOUBTFUL_GAP = 0.15
+
+_PICTURES = (".heic", ".heif", ".avif", ".jfif", ".jp2", ".jxl", ".pbm", ".pgm", ".ppm", ".psd", ".dng", ".cr2", ".nef")
+_DRAWINGS = (".svg", ".eps", ".ai", ".dxf", ".roi")
+_SEARCH = Search(
+    "outline",
+    OUTLINE_SUFFIXES,
+    lambda file: file.format in (table, tps) or _is_image(file.path),
+    ALIGNED_TABLE,
+    unread=(*_PICTURES, *_DRAWINGS, *WORKBOOKS, *ARCHIVES),
+)
 
 log = logging.getLogger(__name__)
 
@@ -52,50 +59,20 @@ def read_outlines(paths: Paths) -> dict[str, Outline]:
 
 def read_each_outline(paths: Paths) -> dict[str, Reading]:
     """As `read_outlines`, but a fault stops nothing. A file that cannot be read has one entry, under its own name."""
-    files, others = _find(paths)
-    suffixes = {file.path.suffix.lower() for file in files}
-    for path in others:
-        if path.suffix.lower() in suffixes:  # it could be a damaged specimen
-            log.warning("%s is left out, since no outline was found in it", path)
-    found = landmarks.specimens_by_id(_contents(files))
-    units = {tracing.unit: name for name, (_, tracing) in found.items() if tracing.unit}
-    if len(units) > 1:
-        log.warning("Sizes cannot be compared: %s", ", and ".join(f"{key} is in {unit}" for unit, key in units.items()))
-    return {name: _reading(name, file, cast(Tracing, tracing)) for name, (file, tracing) in found.items()}
+    found = specimens_by_id(_contents(_SEARCH.files(paths)))
+    return {name: _reading(name, file, tracing) for name, (file, tracing) in found.items()}
 
 
 def outline_files(paths: Paths) -> list[Path]:
     """The files that `read_outlines` would read."""
-    return [file.path for file in _find(paths)[0]]
-
-
-def _find(paths: Paths) -> tuple[list[landmarks.LandmarkFile], list[Path]]:
-    """The files of outlines, and the folders' other text files. A file that is named is always read."""
-    files: dict[Path, landmarks.LandmarkFile] = {}
-    others = []
-    for given in as_list(paths):
-        if not os.path.lexists(given):
-            raise InputError(f"{given}: there is no such file or folder")
-        if is_output(given) and (given / ALIGNED_TABLE).is_file():  # its other tables are not specimens
-            given /= ALIGNED_TABLE
-        is_folder = given.is_dir()
-        for path in files_below(given, OUTLINE_SUFFIXES) if is_folder else [given]:
-            module = landmarks.format_of(path)
-            if is_folder and module not in (table, tps) and not _is_image(path):
-                others.append(path)
-            else:
-                name = path.relative_to(given if is_folder else given.parent).with_suffix("").as_posix()
-                files.setdefault(path.resolve(), landmarks.LandmarkFile(path, name, module))
-    if not files:
-        raise InputError(f"no files of outlines ({', '.join(OUTLINE_SUFFIXES)}) found in {in_words(paths)}")
-    return list(files.values()), [path for path in others if path.resolve() not in files]
+    return [file.path for file in _SEARCH.files(paths, warn=False)]
 
 
 def _is_image(path: Path) -> bool:
-    return path.suffix.lower() in landmarks.IMAGE_SUFFIXES
+    return path.suffix.lower() in IMAGE_SUFFIXES
 
 
-def _tracings(file: landmarks.LandmarkFile) -> list[Tracing]:
+def _tracings(file: SpecimenFile) -> list[Tracing]:
     try:
         with naming(file.path):
             if _is_image(file.path):
@@ -112,15 +89,15 @@ def _tracings(file: landmarks.LandmarkFile) -> list[Tracing]:
         return [Tracing(np.empty((0, 2)), fault=str(error).removeprefix(f"{file.path}: "))]
 
 
-def _contents(files: list[landmarks.LandmarkFile]) -> dict[landmarks.LandmarkFile, list[Specimen]]:
+def _contents(files: list[SpecimenFile]) -> dict[SpecimenFile, list[Tracing]]:
     """The photographs that a TPS file was traced from usually lie beside it, and are not further specimens."""
     texts = {file: _tracings(file) for file in files if not _is_image(file.path)}
     traced = {(file.path.parent, tracing.image.lower()) for file, own in texts.items() for tracing in own}
     kept = (file for file in files if (file.path.parent, file.path.name.lower()) not in traced)
-    return {file: list(texts.get(file) or _tracings(file)) for file in kept}
+    return {file: texts.get(file) or _tracings(file) for file in kept}
 
 
-def _reading(name: str, file: landmarks.LandmarkFile, tracing: Tracing) -> Reading:
+def _reading(name: str, file: SpecimenFile, tracing: Tracing) -> Reading:
     try:
         if tracing.fault:
             raise InputError(tracing.fault)
@@ -130,9 +107,7 @@ def _reading(name: str, file: landmarks.LandmarkFile, tracing: Tracing) -> Readi
         if (tangle := tangled_share(outline)) > FAILING_TANGLE:
             raise InputError("it crosses itself; the points must go once round one shape, in order")
     except InputError as error:
-        return Reading(
-            None, f"{landmarks.place_of(file, tracing)}: {f'outline {name!r}: ' if tracing.line else ''}{error}"
-        )
+        return Reading(None, f"{place_of(file, tracing)}: {f'outline {name!r}: ' if tracing.line else ''}{error}")
     doubts = {
         "it crosses itself": tangle > DOUBTFUL_TANGLE,
         "it looks like an open curve, and was closed with a straight line": gap_share(outline) > DOUBTFUL_GAP,

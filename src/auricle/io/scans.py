@@ -1,18 +1,25 @@
 """Finding scans, and reading them clean and in millimetres."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from auricle.core import InputError, Surface
-from auricle.io.folders import Paths, as_list, files_below, in_words
+from auricle.core.arguments import checked_fields
+from auricle.io.folders import ARCHIVES, Paths, as_list, files_below, in_words, require_there, warn_of_unread
 from auricle.io.meshes import MESH_SUFFIXES, read_surface
 from auricle.io.units import MM_PER_UNIT, SizeRange, require_known_unit, settle_ear_or_head, settle_unit
 from auricle.mesh.clean import clean
 from auricle.mesh.parts import diagonal
 
+# Other formats that scans come in.
+UNREAD = (
+    *(".3mf", ".amf", ".glb", ".gltf", ".fbx", ".dae", ".3ds", ".wrl", ".x3d", ".usdz", ".blend", ".vtu", ".dcm"),
+    *(".step", ".stp", ".iges", ".igs", ".xyz", ".asc", ".pcd", ".e57", *ARCHIVES),
+)
 
+
+@checked_fields
 @dataclass(frozen=True)
 class Scan:
     """A cleaned surface in millimetres, with the unit of its file and what was done to it."""
@@ -21,6 +28,11 @@ class Scan:
     surface: Surface
     unit: str = "mm"
     remarks: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str):
+            raise InputError(f"a scan's id must be text, not this {type(self.id).__name__}")
+        require_known_unit(self.unit or "")
 
     @property
     def mm_per_unit(self) -> float:
@@ -40,11 +52,11 @@ def find_scans(paths: Paths) -> dict[str, Path]:
     An id is the file's name without its suffix, after any sub-folders, with forward slashes.
     """
     found: dict[str, Path] = {}
-    for scan_id, path in candidate_files(paths):
-        if not os.path.lexists(path):
-            raise InputError(f"{path}: there is no such file or folder")
+    for scan_id, path in (candidates := candidate_files(paths)):
+        require_there(path)
         if _is_mesh_name(path.name) and found.setdefault(scan_id, path) != path:
             raise InputError(f"{found[scan_id]} and {path} would both have the id {scan_id!r}; rename or move one")
+    warn_of_unread((path for _, path in candidates if path.name.lower().endswith(UNREAD)), MESH_SUFFIXES)
     if not found:
         raise no_scans_error(paths)
     return dict(sorted(found.items()))
@@ -60,8 +72,16 @@ def candidate_files(paths: Paths) -> list[tuple[str, Path]]:
 
 
 def each_candidate(given: Path, suffixes: tuple[str, ...] = MESH_SUFFIXES) -> Iterator[tuple[str, Path]]:
-    root, files = (given, files_below(given, suffixes)) if given.is_dir() else (given.parent, iter([given]))
-    return ((path.relative_to(root).with_suffix("").as_posix(), path) for path in files)
+    if not given.is_dir():
+        yield given.stem, given
+        return
+    unread = []
+    for path in files_below(given, suffixes + UNREAD):
+        if path.name.lower().endswith(suffixes):
+            yield path.relative_to(given).with_suffix("").as_posix(), path
+        else:
+            unread.append(path)
+    warn_of_unread(unread, suffixes)
 
 
 def no_scans_error(paths: Paths) -> InputError:

@@ -6,11 +6,14 @@ from pathlib import Path
 
 from auricle.core import InputError
 from auricle.io.meshes import SHAPE_SUFFIXES
+from auricle.io.specimen_files import IMAGE_SUFFIXES, LANDMARK_SUFFIXES
+
+_SUFFIXES = (".mrk.json", *SHAPE_SUFFIXES, *IMAGE_SUFFIXES, *LANDMARK_SUFFIXES)
 
 
 def respelt(table: str | Path, rows: dict[str, dict[str, str]], known: set[str]) -> dict[str, dict[str, str]]:
     """Each row under the id that it means, where only one id that lacks a row could be meant."""
-    exact = {name: name.rpartition(".")[0] if _has_suffix(name) and name not in known else name for name in rows}
+    exact = {name: name if name in known else _without_suffix(name) for name in rows}
     lacking: dict[str, list[str]] = {}
     for scan_id in known - set(exact.values()) if not known.issuperset(exact.values()) else ():
         lacking.setdefault(_loosely(scan_id), []).append(scan_id)
@@ -23,8 +26,8 @@ def respelt(table: str | Path, rows: dict[str, dict[str, str]], known: set[str])
     return {scan_id: rows[name] for scan_id, name in spelt.items()}
 
 
-def _has_suffix(name: str) -> bool:
-    return name.lower().endswith(SHAPE_SUFFIXES)
+def _without_suffix(name: str) -> str:
+    return next((name[: -len(suffix)] for suffix in _SUFFIXES if name.lower().endswith(suffix)), name)
 
 
 def _loosely(name: str) -> str:

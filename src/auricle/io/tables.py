@@ -1,6 +1,7 @@
 """CSV tables, as spreadsheets open and save them."""
 
 import csv
+import heapq
 import io
 import math
 import re
@@ -8,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Number
+from operator import itemgetter
 from pathlib import Path
 
 from auricle.core import InputError
@@ -42,17 +44,17 @@ def write_table(
 def read_table(path: str | Path) -> dict[str, dict[str, str]]:
     """For each id, its other cells by lower-case column name. A `side` is "L", "R" or ""."""
     table: dict[str, dict[str, str]] = {}
-    for line, row in read_rows(path, ["id"]):
-        place, row_id = f"{path}: line {line}", row.pop("id")
-        if not row_id:
-            raise InputError(f"{place}: the id is empty")
-        if row_id in table:
-            raise InputError(f"{place}: the id {row_id!r} appears twice")
-        if "side" in row:
-            if row["side"].lower() not in SIDES:
-                raise InputError(f"{place}: side must be L, R, left, right or empty, not {row['side']!r}")
-            row["side"] = SIDES[row["side"].lower()]
-        table[row_id] = row
+    with naming(path):
+        for line, row in _parse(read_users_text(path, LARGEST_TABLE), ["id"]):
+            if not (row_id := row.pop("id")):
+                raise InputError(f"line {line}: the id is empty")
+            if row_id in table:
+                raise InputError(f"line {line}: the id {row_id!r} appears twice")
+            if "side" in row:
+                if (side := SIDES.get(row["side"].lower())) is None:
+                    raise InputError(f"line {line}: side must be L, R, left, right or empty, not {row['side']!r}")
+                row["side"] = side
+            table[row_id] = row
     return table
 
 
@@ -124,23 +126,27 @@ def _parse(text: str, required: Sequence[str]) -> Iterator[tuple[int, dict[str, 
     for line, cells in split_rows(text, delimiter, strict=True):
         if line <= header_line:
             continue
-        if any(cells[len(columns) :]):
-            raise InputError(f"line {line}: it has more cells than the header; put text with {delimiter!r} in quotes")
-        yield line, {name: cell for name, cell in zip(columns, cells + [""] * len(columns), strict=False) if name}
+        if len(cells) != len(columns):
+            if any(cells[len(columns) :]):
+                raise InputError(
+                    f"line {line}: it has more cells than the header; put text with {delimiter!r} in quotes"
+                )
+            cells += [""] * len(columns)
+        row = dict(zip(columns, cells, strict=False))
+        row.pop("", None)
+        yield line, row
 
 
 def _find_header(text: str, column: str) -> tuple[int, str, list[str]]:
     """The line, delimiter and column names of the first row that has `column` as a cell."""
-    headers = []
-    for delimiter in DELIMITERS:
-        for line, cells in split_rows(text, delimiter):
-            names = [cell.lower() for cell in cells]
-            if column in names:
-                headers.append((line, delimiter, names))
-                break
-    if not headers:
-        raise InputError(f"it has no column named {column!r}")
-    return min(headers, key=lambda header: header[0])
+    for line, delimiter, cells in heapq.merge(*(_rows_under(text, each) for each in DELIMITERS), key=itemgetter(0)):
+        if column in (names := [cell.lower() for cell in cells]):
+            return line, delimiter, names
+    raise InputError(f"it has no column named {column!r}")
+
+
+def _rows_under(text: str, delimiter: str) -> Iterator[tuple[int, str, list[str]]]:
+    return ((line, delimiter, cells) for line, cells in split_rows(text, delimiter))
 
 
 def split_rows(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:

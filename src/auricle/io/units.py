@@ -30,6 +30,8 @@ HEAD = SizeRange("a head", 200, 1200)
 
 # The share of the skin that doubles back within a tenth of the diagonal: ears have 0.23 and more, and heads 0.08.
 FOLDED_EAR, SMOOTH_HEAD = 0.21, 0.14
+FOLDED_TOOTH = 0.12  # made-up crowns have up to 0.06
+LARGEST_IMPRESSION = 80.0  # mm; a larger ear has a pinna
 PINNA_THICKNESS = 10.0  # mm
 PINNA_FOLDS = 1500.0  # mm² that double back within that; a pinna has 2,000 and more
 
@@ -54,8 +56,15 @@ def settle_unit(diagonal: float, stated: str | None, expected: SizeRange = EAR) 
 
 
 def settle_ear_or_head(surface: Surface, diagonal: float, stated: str | None) -> tuple[str, tuple[str, ...]]:
-    """As `settle_unit`, for what may be either. Where the size suits both, in two units, the shape decides."""
+    """As `settle_unit`, for what may be either. Where the size suits both, in two units, the shape decides.
+
+    It also tells a pinna in cm from something as small as a tooth.
+    """
     as_ear, as_head = EAR.units_for(diagonal), HEAD.units_for(diagonal)
+    if stated is None and as_ear == ["cm"] and _folded_share(surface, diagonal) < FOLDED_TOOTH:
+        if diagonal * MM_PER_UNIT["cm"] > LARGEST_IMPRESSION:
+            return "mm", ("taken to be in mm, since it is too smooth for a pinna in cm",)
+        return "cm", ("taken to be in cm, from its size", "if it is not part of an ear, state the unit with --unit")
     if stated is not None:
         is_head = diagonal * MM_PER_UNIT[stated] >= HEAD.smallest
     elif as_ear and as_head:
@@ -69,9 +78,13 @@ def settle_ear_or_head(surface: Surface, diagonal: float, stated: str | None) ->
     return settle_unit(diagonal, stated, HEAD if is_head else EAR)
 
 
+def _folded_share(surface: Surface, diagonal: float) -> float:
+    return float(folded_areas(surface, diagonal / 10)[1].sum() / surface.area)
+
+
 def _is_head(surface: Surface, diagonal: float, ear_unit: str, head_unit: str) -> bool:
     """A pinna is folded all over. A head is smooth, but for thin folds that are as large as a pinna."""
-    share = folded_areas(surface, diagonal / 10)[1].sum() / surface.area
+    share = _folded_share(surface, diagonal)
     if share > FOLDED_EAR:
         return False
     scale = MM_PER_UNIT[head_unit]
