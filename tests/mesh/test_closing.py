@@ -64,7 +64,7 @@ def test_separate_parts_add_up_and_an_inner_one_is_a_cavity(flips):
 def test_a_wall_between_two_solids_is_no_repeat():
     corners = np.array([[0, 0, 0], [2, 0, 1], [2, 2, 0], [0, 2, 1], [1, 1, 4], [1, 1, -4.0]])
     tent, wall = np.array([[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]]), np.array([[0, 2, 1], [0, 3, 2]])
-    faces = np.vstack([tent, wall, (tent + [0, 0, 1])[:, ::-1], wall[:, ::-1]])
+    faces = np.vstack([tent, wall, np.where(tent == 4, 5, tent)[:, ::-1], wall[:, ::-1]])
     assert assert_solid(closed(Surface(corners, faces))) == pytest.approx(4 * 8 / 3)
 
 

@@ -13,11 +13,12 @@ from functools import cache, lru_cache
 import numpy as np
 from scipy.fft import next_fast_len
 from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist
 from scipy.special import eval_jacobi, roots_sh_jacobi, sph_legendre_p_all
 
 from auricle.core import Complexes, Floats, InputError, Ints, Outline, Surface, read_only
 from auricle.descriptors.cubature import face_points
-from auricle.descriptors.expansion import ROOM, boundary_points, interpolation, outside, require_order
+from auricle.descriptors.expansion import ROOM, boundary_points, interpolation, require_order, require_within
 from auricle.descriptors.spreading import spline_table, spread
 from auricle.descriptors.waves import to_complex, waves
 from auricle.mesh.closing import closed, cone_volumes
@@ -50,7 +51,7 @@ class Ball:
     def around(cls, shapes: Sequence[Surface], order: int) -> "Ball":
         """About the mean of the solids' centres of mass."""
         centre = np.mean([_centre_of_mass(closed(shape)) for shape in shapes], axis=0)
-        reach = max(_reach(shape, centre) for shape in shapes)
+        reach = max(float(cdist([centre], boundary_points(shape)).max()) for shape in shapes)
         return cls(centre, (1 + ROOM) * reach, order)
 
     @property
@@ -71,8 +72,7 @@ class Ball:
         """The solid is a signed sum of cones from the centre, and a function's mean along a cone is a function too."""
         if not isinstance(shape, Surface):
             raise InputError("Zernike moments in a ball describe only meshes")
-        if (reach := _reach(shape, self.centre) / self.radius) > 1 + 1e-9:
-            raise outside("ball", reach)
+        require_within("ball", shape, lambda points: cdist([self.centre], points).max() / self.radius)
         radial, polar, around = _cone_tables(self.order)
         blocks = face_points(closed(shape), self.centre, np.full(3, self.radius), QUICKEST * self.order)
         nodes = radial.shape[1], polar.shape[1], len(around)
@@ -182,11 +182,6 @@ def _field_tables(order: int) -> tuple[tuple[Floats, Floats, Floats], Ints, csr_
 
 def _node_count(order: int) -> int:
     return next_fast_len(max(NODES_PER_ORDER * order, FEWEST_NODES), real=True)
-
-
-def _reach(shape: Surface, centre: Floats) -> float:
-    offsets = boundary_points(shape) - centre
-    return float(np.einsum("nd,nd->n", offsets, offsets).max() ** 0.5)
 
 
 def _centre_of_mass(solid: Surface) -> Floats:

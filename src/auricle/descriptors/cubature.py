@@ -11,6 +11,7 @@ from scipy.special import roots_sh_jacobi
 
 from auricle.core import Floats, Ints, Surface
 from auricle.kernels.compiled import inlined, serial
+from auricle.mesh.closing import face_corners
 
 Point = tuple[float, float, float]
 
@@ -40,8 +41,7 @@ def face_points(solid: Surface, centre: Floats, half_sides: Floats, wavenumber: 
         face, count = _fill(corners, solid.faces, wavenumber, rules, face, block)
         yield block[:, :count]
     for start in range(0, len(corners), BLOCK):
-        rows = corners[start : start + BLOCK]
-        yield np.ascontiguousarray(rows.compress((rows[:, 3] != 0) | (rows[:, 4] != 0), axis=0).T)
+        yield np.ascontiguousarray(corners[start : start + BLOCK].T)
 
 
 @cache
@@ -92,8 +92,7 @@ def _fill(corners: Floats, faces: Ints, wavenumber: float, rules: Floats, start:
     """The first face for which there was no room, and the number of points."""
     count = 0
     for face in range(start, len(faces)):
-        # An unsigned index spares the test for a negative one.
-        own = np.uint64(faces[face, 0]), np.uint64(faces[face, 1]), np.uint64(faces[face, 2])
+        own = face_corners(faces, face)
         a, b, c = _place(corners, own[0]), _place(corners, own[1]), _place(corners, own[2])
         bc, ca, ab = _squared_distance(b, c), _squared_distance(c, a), _squared_distance(a, b)
         xa, xb, xc = b[0] * c[1] - b[1] * c[0], c[0] * a[1] - c[1] * a[0], a[0] * b[1] - a[1] * b[0]

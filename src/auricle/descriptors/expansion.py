@@ -1,10 +1,10 @@
 """What the expansions of a solid share."""
 
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from typing import Protocol
 
 import numpy as np
-from scipy.interpolate import NdBSpline
 from scipy.sparse import csr_array
 
 from auricle.core import Floats, InputError, Outline, Surface
@@ -33,6 +33,11 @@ def require_order(order: int, least: int, most: int, name: str) -> None:
         raise InputError(f"the order of {name} must be a whole number from {least} to {most}, not {order}")
 
 
+def require_shapes(shapes: Sequence[Outline] | Sequence[Surface], kind: type, name: str) -> None:
+    if len(shapes) == 0 or not all(isinstance(shape, kind) for shape in shapes):
+        raise InputError(f"this descriptor needs one or more {name}, and nothing else")
+
+
 def boundary_points(shape: Outline | Surface) -> Floats:
     """Without a mesh's unused vertices, which may lie anywhere."""
     if isinstance(shape, Outline):
@@ -42,15 +47,20 @@ def boundary_points(shape: Outline | Surface) -> Floats:
     return shape.vertices if used.all() else shape.vertices[used]
 
 
-def outside(region: str, reach: float) -> InputError:
-    return InputError(
-        f"it leaves the model's {region}, reaching {reach:.2f} times as far from the centre: "
-        "it is much larger than the model's shapes, or is not aligned with them"
-    )
+def require_within(region: str, shape: Outline | Surface, reach_of: Callable[[Floats], float]) -> None:
+    """`reach_of` gives 1 for points that just fit. Unused vertices take long to find, and seldom matter."""
+    points = shape.points if isinstance(shape, Outline) else shape.vertices
+    if reach_of(points) > 1 + 1e-9 and (reach := reach_of(boundary_points(shape))) > 1 + 1e-9:
+        raise InputError(
+            f"it leaves the model's {region}, reaching {reach:.2f} times as far from the centre: "
+            "it is much larger than the model's shapes, or is not aligned with them"
+        )
 
 
 def interpolation(places: Floats, nodes: tuple[int, ...]) -> csr_array:
     """The matrix that reads a flattened grid at (n, d) places, in cells. Beyond the grid it reads the edge."""
+    from scipy.interpolate import NdBSpline  # slow to load, and contours do without it
+
     knots = tuple(np.arange(-1.0, count + 1) for count in nodes)
     matrix = NdBSpline.design_matrix(np.ascontiguousarray(places.clip(0, np.array(nodes) - 1)), knots, 1)
     return csr_array((matrix.data, matrix.indices, matrix.indptr), shape=(len(places), np.prod(nodes)))

@@ -9,7 +9,7 @@ from scipy.fft import next_fast_len
 
 from auricle.core import Complexes, Floats, InputError, Ints, Outline, Surface, read_only
 from auricle.descriptors.cubature import face_points, side_points
-from auricle.descriptors.expansion import ROOM, boundary_points, outside, require_order
+from auricle.descriptors.expansion import ROOM, boundary_points, require_order, require_within
 from auricle.descriptors.spreading import spline_table, spread
 from auricle.descriptors.waves import to_complex, wave_integrals, waves
 from auricle.mesh.closing import closed
@@ -43,7 +43,7 @@ class Series:
 
     @classmethod
     def around(cls, shapes: Sequence[Outline] | Sequence[Surface], order: int) -> "Series":
-        bounds = np.array([_bounds(shape) for shape in shapes])
+        bounds = np.array([_bounds(boundary_points(shape)) for shape in shapes])
         low, high = bounds.min(axis=(0, 1)), bounds.max(axis=(0, 1))
         return cls((low + high) / 2, (high - low + ROOM * (high - low).max()) / 2, order)
 
@@ -81,8 +81,7 @@ class Series:
             raise InputError(
                 f"a series in {self.dimension}D describes only {['outlines', 'meshes'][self.dimension - 2]}"
             )
-        if (reach := np.abs((_bounds(shape) - self.centre) / self.half_sides).max()) > 1 + 1e-9:
-            raise outside("box", reach)
+        require_within("box", shape, lambda points: np.abs((_bounds(points) - self.centre) / self.half_sides).max())
         if isinstance(shape, Outline):
             points, normals = side_points((shape.points - self.centre) / self.half_sides, np.pi * self.order)
             return waves(points[:, 0], self.order).T @ (normals[:, 1:] * wave_integrals(points[:, 1], self.order))
@@ -92,8 +91,8 @@ class Series:
         return _along_each_axis(grid, [across, across, along])
 
 
-def _bounds(shape: Outline | Surface) -> Floats:
-    return np.array([(column.min(), column.max()) for column in boundary_points(shape).T]).T
+def _bounds(points: Floats) -> Floats:
+    return np.array([(column.min(), column.max()) for column in points.T]).T
 
 
 def _along_each_axis(values: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from auricle.core import Floats, Surface
 from auricle.descriptors.ball import Ball
+from auricle.descriptors.expansion import require_shapes
 from auricle.descriptors.phase_field import surface_of
-from auricle.model.field_space import FieldSpace, Solid, mean_vector, require_shapes
+from auricle.model.field_space import FieldSpace, Solid, mean_vector
 
 BALL_ORDER = 20  # 1,771 numbers
 

@@ -10,8 +10,7 @@ from auricle.core import Complexes, Floats, InputError, Outline
 from auricle.descriptors.contours import HIGHEST_ORDER, contour_coefficients, contour_points, started_at
 from auricle.descriptors.contours_fit import fit_contours
 from auricle.descriptors.contours_pose import POSE_ORDER, mean_outline
-from auricle.descriptors.expansion import require_order
-from auricle.model.field_space import require_shapes
+from auricle.descriptors.expansion import require_order, require_shapes
 
 DEFAULT_ORDER = 20
 FEWEST_POINTS, POINTS_PER_ORDER = 256, 8

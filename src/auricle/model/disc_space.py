@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from auricle.core import Complexes, Floats, Outline
 from auricle.descriptors.disc import Disc
+from auricle.descriptors.expansion import require_shapes
 from auricle.descriptors.phase_field import outline_of
-from auricle.model.field_space import FieldSpace, mean_vector, require_shapes
+from auricle.model.field_space import FieldSpace, mean_vector
 
 DISC_ORDER = 30  # 496 numbers
 

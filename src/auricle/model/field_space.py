@@ -77,11 +77,6 @@ class FieldSpace:
         return starts, normals, offsets, interpolation(places.reshape(-1, len(corner)), (nodes,) * len(corner))
 
 
-def require_shapes(shapes: Sequence[Outline] | Sequence[Surface], kind: type, name: str) -> None:
-    if len(shapes) == 0 or not all(isinstance(shape, kind) for shape in shapes):
-        raise InputError(f"this descriptor needs one or more {name}, and nothing else")
-
-
 def mean_vector(expansion: Expansion, shapes: Sequence[Outline] | Sequence[Surface]) -> Floats:
     return sum(map(expansion.encode, shapes), np.zeros(expansion.size)) / len(shapes)
 

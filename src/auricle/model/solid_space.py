@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from auricle.core import Complexes, Floats, Outline, Surface
+from auricle.descriptors.expansion import require_shapes
 from auricle.descriptors.phase_field import outline_of, surface_of
 from auricle.descriptors.series import Series
-from auricle.model.field_space import FieldSpace, Solid, mean_vector, require_shapes
+from auricle.model.field_space import FieldSpace, Solid, mean_vector
 
 AREA_ORDER = 20  # 1,313 numbers
 SOLID_ORDER = 7  # 1,791 numbers
