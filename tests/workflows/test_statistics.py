@@ -70,7 +70,7 @@ def test_the_apes_differ_in_shape_and_size(data):
 
 def test_tests_use_the_models_inner_product_and_every_mode():
     vectors, second = noise(12), np.arange(12) % 3 == 0
-    model = ShapeModel.of(MESH, vectors, Placement()).truncate(1)
+    model = ShapeModel.of(MESH, vectors, Placement())
     ids = list("abcdefghijkl")
     found = analyse(model, vectors, ids, ids, {"g": ["b" if flag else "a" for flag in second]}, None)
     gap = vectors[second].mean(axis=0) - vectors[~second].mean(axis=0)

@@ -2,19 +2,21 @@
 
 import csv
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from auricle.core import Floats, InputError, Landmarks, Surface, Transform
 from auricle.io.meshes import write_surface
 from auricle.io.tables import from_cell, naming, write_table
-from auricle.lddmm.quality import FitQuality
 from auricle.model.shape_model import MODEL_FILE, ShapeModel
 from auricle.stats.validation import Validation
+
+if TYPE_CHECKING:
+    from auricle.lddmm.quality import FitQuality
 
 Status = Literal["ok", "doubtful", "failed"]
 MODEL_OUTPUTS = (MODEL_FILE, "modes.csv", "validation.csv", "report.html")
@@ -41,7 +43,7 @@ class ScanResult:
     scale: float | None = None
     distance: float | None = None
     outlier: bool | None = None
-    quality: FitQuality | None = None
+    quality: "FitQuality | None" = None
     transform: Transform | None = field(default=None, repr=False)
     scores: Floats | None = field(default=None, repr=False)
     fitted: Surface | None = field(default=None, repr=False)
@@ -63,6 +65,8 @@ def write_modes(folder: Path, model: ShapeModel[Any]) -> None:
 
 def write_scans(folder: Path, scans: Sequence[ScanResult], mode_count: int) -> None:
     """The three tables with a row for each scan."""
+    from auricle.lddmm.quality import FitQuality  # it loads Numba, which landmarks do without
+
     quality = [entry.name for entry in fields(FitQuality)]
     own = ["id", "side", "status", "reason", "person", "unit", "scale", *quality, "distance", "outlier", "remarks"]
     groups = list(dict.fromkeys(name for scan in scans for name in scan.groups))
@@ -85,15 +89,20 @@ def read_scores(path: Path, mode_count: int) -> tuple[list[str], Floats]:
     with naming(path), path.open(encoding="utf-8-sig", newline="") as file:
         if next(csv.reader([file.readline()])) != score_columns(mode_count):
             raise InputError(f"its columns are not id and pc1 to pc{mode_count}, with commas, as its model's are")
-        layout = np.dtype([("id", object), ("scores", float, (mode_count,))])
-        try:
-            with warnings.catch_warnings(action="ignore"):  # that it is empty, which is told below
-                table = np.loadtxt(file, layout, comments=None, delimiter=",", quotechar='"', ndmin=1)
-        except ValueError as error:
-            raise InputError(f"it is not a table of scores ({str(error).split(';')[0]})") from None
-        if not len(table) or not np.isfinite(table["scores"]).all():
-            raise InputError("its scores are missing or not finite")
-    return [from_cell(cell) for cell in table["id"]], table["scores"]
+        return named_numbers(file, mode_count, "scores")
+
+
+def named_numbers(lines: Iterable[str], width: int, what: str) -> tuple[list[str], Floats]:
+    """The ids and (n, width) numbers in rows that `write_table` wrote."""
+    layout = np.dtype([("id", object), ("numbers", float, (width,))])
+    try:
+        with warnings.catch_warnings(action="ignore"):  # that it is empty, which is told below
+            table = np.loadtxt(lines, layout, comments=None, delimiter=",", quotechar='"', ndmin=1)
+    except ValueError as error:
+        raise InputError(f"it is not a table of {what} ({str(error).split(';')[0]})") from None
+    if not len(table) or not np.isfinite(table["numbers"]).all():
+        raise InputError(f"its {what} are missing or not finite")
+    return [from_cell(cell) for cell in table["id"]], table["numbers"]
 
 
 def score_columns(mode_count: int) -> list[str]:

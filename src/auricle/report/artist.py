@@ -3,8 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
+import numpy as np
+
 from auricle.core import Floats
 from auricle.model.statistics import DifferenceMap, Statistics
+
+VISIBLE_OFFSET = 0.1  # of the shape's length: a map's longest offset is enlarged to about this
+ENLARGEMENTS = np.array([1, 2, 3, 5, 10, 20, 50, 100])
+ASTRAY = 4  # times a landmark's median distance from the mean
 
 # An image's data URL, what `static/sketch.js` draws, an outline's `paths`, or None for a shape that cannot be made.
 Picture = str | Mapping[str, object] | None
@@ -31,11 +37,8 @@ class Artist(Painter, Protocol):
         """What `templates/maps.html` shows of one map, with its `pictures`."""
 
 
-class Portraitist(Protocol):
-    """Draws single specimens, each given as its aligned points."""
-
-    @property
-    def key(self) -> Key: ...
+class Portraitist(Artist, Protocol):
+    """Also draws single specimens, each given as its aligned points."""
 
     @property
     def point_count(self) -> int:
@@ -49,3 +52,9 @@ class Portraitist(Protocol):
 
     def portraits(self, specimens: Sequence[Floats], population: Sequence[Floats]) -> list[Picture]:
         """Each against the mean."""
+
+
+def enlargement(offsets: Floats, length: float) -> int:
+    """A round factor that makes a map's offsets visible on a shape this long."""
+    longest = np.linalg.norm(offsets, axis=1).max() / length
+    return int(ENLARGEMENTS[ENLARGEMENTS * longest <= VISIBLE_OFFSET].max(initial=1))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from auricle.core import Floats
 from auricle.model.statistics import Cluster, Clustering
 from auricle.report.artist import Painter
-from auricle.report.gallery import along
 from auricle.report.page import Section
 
 MOST_CLUSTERS = 10
@@ -33,7 +32,7 @@ def clusters_section(
 def _modes(cluster: Cluster, painter: Painter) -> list[dict[str, object]]:
     pca = cluster.pca
     steps = [(mode + 1, sd) for mode in range(min(MODES, len(pca.variances))) for sd in WEIGHTS]
-    pictures = painter.pictures([along(pca, mode, sd) for mode, sd in steps], pca.mean)
+    pictures = painter.pictures([pca.along(mode, sd) for mode, sd in steps], pca.mean)
     return [
         {"number": mode, "share": pca.shares[mode - 1], "weight": sd, "picture": picture}
         for (mode, sd), picture in zip(steps, pictures, strict=True)

@@ -6,7 +6,6 @@ from auricle.core import Floats
 from auricle.mesh.measures import vertex_normals
 from auricle.model.statistics import Cluster
 from auricle.report.clusters import MOST_CLUSTERS
-from auricle.report.gallery import along
 from auricle.report.labels import percent
 from auricle.report.offsets import REACH, OffsetPainter
 from auricle.report.packing import packed, quantised
@@ -31,7 +30,7 @@ def families_section(pca: Pca, clusters: Sequence[Cluster], painter: OffsetPaint
 
     def family(own: Pca) -> dict[str, object]:
         modes = range(1, len(own.variances) + 1)
-        tracks = [[shape(along(own, mode, sd)) for sd in range(-REACH, REACH + 1)] for mode in modes]
+        tracks = [[shape(own.along(mode, sd)) for sd in range(-REACH, REACH + 1)] for mode in modes]
         return {"mean": shape(own.mean), "tracks": tracks, "shares": [percent(share) for share in own.shares]}
 
     sliders = max(len(own.variances) for own in families.values())

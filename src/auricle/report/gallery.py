@@ -1,4 +1,4 @@
-"""The paper's figure 3: modes, from far below the mean to far above it."""
+"""The paper's figure 3: a mesh model's modes, from far below the mean to far above it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,18 +8,16 @@ import numpy as np
 from PIL import Image
 
 from auricle.core import Floats, Surface
-from auricle.report.artist import Key, Painter, Picture
+from auricle.report.artist import Key
 from auricle.report.currents import MeanShape
+from auricle.report.mode_rows import MODES, pictured_modes
 from auricle.report.modes import ModeShapes
 from auricle.report.page import Section
 from auricle.report.palette import colours_of
 from auricle.report.raster import Camera, data_url
-from auricle.stats.pca import Pca
 
-MODES = 3
 WEIGHTS = (-7, -2, -1, 0, 1, 2, 7)
 PAGE_WEIGHTS = tuple(sorted((*WEIGHTS, -3, 3)))
-NEAR_WEIGHTS = (-3, -2, -1, 0, 1, 2, 3)
 SIZE = 280
 LEAST_MARGIN, MOST_MARGIN = 1.04, 1.15  # the room made around the mean shape for the others
 
@@ -61,27 +59,4 @@ def compared(shape: Surface, reference: MeanShape, camera: Camera) -> Image.Imag
 
 def gallery_section(gallery: Gallery, title: str) -> Section:
     rows = [[data_url(picture, SIZE) if picture else None for picture in row] for row in gallery.pictures]
-    return _pictured_modes(title, gallery.modes, gallery.weights, gallery.shares, rows, Key("mesh"))
-
-
-def modes_section(pca: Pca, painter: Painter, weights: Sequence[int] = NEAR_WEIGHTS) -> Section:
-    """The first modes, for any kind of model."""
-    modes = range(1, min(MODES, len(pca.variances)) + 1)
-    rows = [painter.pictures([along(pca, mode, sd) for sd in weights], pca.mean) for mode in modes]
-    return _pictured_modes("The first modes", modes, weights, pca.shares, rows, painter.key)
-
-
-def along(pca: Pca, mode: int, sd: float) -> Floats:
-    """The vector `sd` standard deviations from the mean. Modes are numbered from 1."""
-    return pca.mean + sd * np.sqrt(pca.variances[mode - 1]) * pca.modes[mode - 1]
-
-
-def _pictured_modes(
-    title: str,
-    modes: Sequence[int],
-    weights: Sequence[float],
-    shares: Floats,
-    rows: Sequence[Sequence[Picture]],
-    key: Key,
-) -> Section:
-    return Section("gallery", title, {"modes": modes, "weights": weights, "shares": shares, "rows": rows, "key": key})
+    return pictured_modes(title, gallery.modes, gallery.weights, gallery.shares, rows, Key("mesh"))

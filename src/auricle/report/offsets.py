@@ -10,7 +10,6 @@ from auricle.mesh.measures import vertex_normals
 from auricle.mesh.orientation import inward_faces, reverse_faces
 from auricle.model.shape_model import ShapeModel
 from auricle.report.artist import Key, Picture
-from auricle.report.gallery import along
 from auricle.report.light_mesh import lightening
 from auricle.report.palette import SIGNED_STOPS, colours_of, signed_limit
 from auricle.report.two_views import TwoViews
@@ -48,7 +47,7 @@ class OffsetPainter:
         mean = self.vertices(model.pca.mean)
         self.offsets = Offsets(template.with_vertices(mean))
         modes = range(1, min(FRAMED_MODES, model.mode_count) + 1)
-        far = np.array([self.vertices(along(model.pca, mode, sd)) for mode in modes for sd in (-REACH, REACH)])
+        far = np.array([self.vertices(model.pca.along(mode, sd)) for mode in modes for sd in (-REACH, REACH)])
         self.key = Key("offset", solid, signed_limit(self.offsets.of(far, mean)))
         self._views = TwoViews(np.vstack([*far, *map(self.vertices, others)]))
 

@@ -136,9 +136,7 @@ def _columns(scans: Sequence[SavedScan], statistics: Statistics | None) -> list[
     columns += [("status", [scan.status for scan in scans])]
     if statistics and statistics.clustering:
         numbers = dict(zip(statistics.ids, statistics.clustering.labels.tolist(), strict=True))
-        columns += [
-            ("k-means cluster", [f"cluster {numbers[scan.id]}" if scan.id in numbers else "" for scan in scans])
-        ]
+        columns += [("cluster found", [f"cluster {numbers[scan.id]}" if scan.id in numbers else "" for scan in scans])]
     return columns
 
 

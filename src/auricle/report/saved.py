@@ -9,6 +9,7 @@ import numpy as np
 
 from auricle.core import InputError, Transform
 from auricle.io.tables import read_table
+from auricle.model.results import read_scores
 from auricle.stats.validation import Validation
 
 WORST_FIRST = ("failed", "doubtful", "ok")
@@ -46,11 +47,9 @@ class SavedScan:
 
 
 def read_saved_scans(folder: Path, modes: int, worst_by: str) -> list[SavedScan]:
-    """Every scan with its scores on the first `modes` modes, worst first: by status, then by the column `worst_by`."""
-    names = [f"pc{number + 1}" for number in range(modes)]
-    scores = {
-        scan_id: [float(row[name]) for name in names] for scan_id, row in read_table(folder / "scores.csv").items()
-    }
+    """Every scan with its scores on all `modes`, worst first: by status, then by the column `worst_by`."""
+    ids, table = read_scores(folder / "scores.csv", modes)
+    scores = dict(zip(ids, table.tolist(), strict=True))
     rows = read_table(folder / "scans.csv")
     scans = [SavedScan(scan_id, cells, scores.get(scan_id, [])) for scan_id, cells in rows.items()]
     return sorted(scans, key=lambda scan: (WORST_FIRST.index(scan.status), -scan.number(worst_by)))

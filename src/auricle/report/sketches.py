@@ -5,22 +5,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import RBFInterpolator
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from auricle.core import Floats, Landmarks
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import LEVEL, DifferenceMap, Statistics
-from auricle.report.artist import Key, Picture
+from auricle.report.artist import ASTRAY, Key, Picture, enlargement
 from auricle.report.packing import quantised
 
 GRID_CELLS = 12  # along the longer side
 GRID_STEPS = 3  # along each cell, so that its sides can bend
 GRID_MARGIN = 0.05  # of the longer side
-VISIBLE_OFFSET = 0.1  # of the longer side: a map's longest offset is enlarged to about this
-ENLARGEMENTS = np.array([1, 2, 3, 5, 10, 20, 50, 100])
-ASTRAY = 4  # times a landmark's median distance from the mean
 MOST_MARKED = 6
 
 
@@ -86,12 +82,6 @@ class Sketcher:
         return (points - self._centre) @ self._axes.T
 
 
-def enlargement(offsets: Floats, length: float) -> int:
-    """A round factor that makes a map's offsets visible on a shape this long."""
-    longest = np.linalg.norm(offsets, axis=1).max() / length
-    return int(ENLARGEMENTS[ENLARGEMENTS * longest <= VISIBLE_OFFSET].max(initial=1))
-
-
 def _axes(centred: Floats) -> Floats:
     """A flat shape keeps its own. A solid one lies with its longest axis across, and is not mirrored."""
     if centred.shape[1] == 2:
@@ -103,6 +93,8 @@ def _axes(centred: Floats) -> Floats:
 
 def _grid(base: Floats, points: Floats) -> dict[str, object] | None:
     """None for landmarks on one line, which say nothing of the plane."""
+    from scipy.interpolate import RBFInterpolator  # slow to load, and landmarks in 3D do without it
+
     if np.linalg.matrix_rank(base - base.mean(axis=0), tol=1e-6) < 2:
         return None
     low, high = base.min(axis=0) - GRID_MARGIN, base.max(axis=0) + GRID_MARGIN

@@ -1,22 +1,66 @@
-"""Single specimens against the mean: all superimposed, and the worst one by one."""
+"""The page on landmarks or outlines, with its sections on single specimens: all superimposed, and the worst."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from auricle.core import Floats
-from auricle.report.artist import Portraitist
-from auricle.report.page import Section
-from auricle.report.saved import SavedScan
-from auricle.report.sketches import ASTRAY
+from auricle.model.statistics import read_statistics
+from auricle.report.artist import ASTRAY, Portraitist
+from auricle.report.findings import statistics_sections
+from auricle.report.mode_rows import modes_section
+from auricle.report.page import REPORT_FILE, Section, write_page
+from auricle.report.population import Terms, score_sections, summary_section, variances_section
+from auricle.report.saved import SavedScan, read_validation
+from auricle.stats.pca import Pca
 
 MOST_POINTS = 40_000  # more would turn slowly, and show no more
 MOST_ROWS = 200
 FEWEST_PICTURES, MOST_PICTURES = 4, 24
 
 
-def superimposed_section(scans: Sequence[SavedScan], aligned: Mapping[str, Floats], artist: Portraitist) -> Section:
-    """`scans` are worst first. Of too many, the suspect ones take up to half the room, and the rest are sampled."""
+class Wording(NamedTuple):
+    """`unit` is that of the scores, and `measure` says what kind of distance the specimens have."""
+
+    title: str
+    unit: str
+    measure: str
+    headline: tuple[str, str]
+    settings: Mapping[str, str]
+
+
+def write_specimen_page(
+    folder: Path,
+    pca: Pca,
+    scans: Sequence[SavedScan],
+    aligned: Mapping[str, Floats],
+    artist: Portraitist,
+    words: Wording,
+) -> None:
+    """`scans` are worst first, and `aligned` has the points of those that did not fail."""
+    terms = Terms("specimen", ("individual", "individuals"), "specimens", words.unit)
+    statistics = read_statistics(folder)
+    sections = [
+        summary_section(scans, pca.shares, terms, words.headline, words.settings),
+        _superimposed_section(scans, aligned, artist),
+        modes_section(pca, artist),
+        variances_section(pca.variances, pca.shares, read_validation(folder), terms),
+        *score_sections(scans, pca, statistics, terms),
+        *statistics_sections(statistics, pca.mean, artist),
+        _specimens_section(scans, aligned, artist, words.measure),
+    ]
+    write_page(folder / REPORT_FILE, words.title, sections)
+
+
+def size_range(scans: Sequence[SavedScan]) -> str:
+    sizes = [scan.number("size") for scan in scans if scan.scores]
+    return f"{min(sizes):.4g} to {max(sizes):.4g}, in the files’ unit"
+
+
+def _superimposed_section(scans: Sequence[SavedScan], aligned: Mapping[str, Floats], artist: Portraitist) -> Section:
+    """Of too many, the suspect ones take up to half the room, and the rest are sampled."""
     fitted = [scan for scan in scans if scan.id in aligned]
     room = max(MOST_POINTS // artist.point_count, 2)
     suspect, rest = [scan for scan in fitted if scan.suspect], [scan for scan in fitted if not scan.suspect]
@@ -34,10 +78,9 @@ def superimposed_section(scans: Sequence[SavedScan], aligned: Mapping[str, Float
     )
 
 
-def specimens_section(
+def _specimens_section(
     scans: Sequence[SavedScan], aligned: Mapping[str, Floats], artist: Portraitist, measure: str
 ) -> Section:
-    """`scans` are worst first. `measure` says what kind of distance they have."""
     fitted = [scan for scan in scans if scan.id in aligned]
     suspect = sum(scan.suspect for scan in fitted)
     worst = fitted[: np.clip(suspect, FEWEST_PICTURES, MOST_PICTURES)]

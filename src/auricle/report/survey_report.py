@@ -7,9 +7,9 @@ from auricle.impressions.summary import Sample, SurveySummary, read_summary
 from auricle.model.shape_model import ShapeModel
 from auricle.report.clusters import MOST_CLUSTERS, clusters_section
 from auricle.report.families import families_section
-from auricle.report.gallery import modes_section
 from auricle.report.labels import percent
 from auricle.report.measurements import measurements_section
+from auricle.report.mode_rows import modes_section
 from auricle.report.offsets import REACH, OffsetPainter
 from auricle.report.page import REPORT_FILE, Section, write_page
 from auricle.report.population import SIDES, Scatter, Terms, enough_modes, scatter_sections, variances_section

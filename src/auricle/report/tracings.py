@@ -8,8 +8,7 @@ import numpy as np
 from auricle.core import AuricleError, Floats
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import LEVEL, DifferenceMap, Statistics
-from auricle.report.artist import Key, Picture
-from auricle.report.sketches import enlargement
+from auricle.report.artist import Key, Picture, enlargement
 
 UNITS = 2000  # along the mean's longer side: coordinates are whole numbers
 POINTS = 200  # about as many are drawn of an outline in a crowd, and four times as many elsewhere

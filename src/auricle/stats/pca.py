@@ -76,6 +76,10 @@ class Pca:
         """The vectors with these scores on the first modes, and zero on the rest."""
         return self.mean + scores @ self.modes[: scores.shape[-1]]
 
+    def along(self, mode: int, sd: float) -> Floats:
+        """The vector `sd` standard deviations from the mean. Modes are numbered from 1."""
+        return self.mean + sd * np.sqrt(self.variances[mode - 1]) * self.modes[mode - 1]
+
     def distances(self, vectors: Floats, metric: Metric) -> Floats:
         """From the mean, including what no mode describes."""
         centred = vectors - self.mean

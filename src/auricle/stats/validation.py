@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auricle.core import Floats, Ints
-from auricle.kernels.compiled import serial
+from auricle.stats.blocks import spans
 from auricle.stats.pca import Metric, Pca
 
 MOST_FOLDS = 10
@@ -43,19 +43,18 @@ def validate(
                 for count in (count for count in counts if count <= reach):
                     held_out[count].append(float(_errors(points_of(model.rebuild(scores[:count])), truth)))
 
-    by_axis = np.ascontiguousarray(real.transpose(2, 1, 0))
+    nearest, drawn = _nearest_among(real), pca.draw_scores(SAMPLES, seed)
 
-    def least_error(vector: Floats) -> float:
-        points = np.array(points_of(vector), dtype=float, order="C")
-        return _summed_errors(points, by_axis).min() / len(points)
+    def specificity(count: int) -> float:
+        shapes = np.array([points_of(vector) for vector in pca.rebuild(drawn[:, :count])])
+        return float(_errors(shapes, real[nearest(shapes)]).mean())
 
-    drawn = pca.draw_scores(SAMPLES, seed)
     return [
         Validation(
             count,
             float(min(pca.shares[:count].sum(), 1)),
             float(np.mean(held_out[count])) if held_out[count] else None,
-            float(np.mean([least_error(vector) for vector in pca.rebuild(drawn[:, :count])])),
+            specificity(count),
         )
         for count in counts
     ]
@@ -72,15 +71,28 @@ def _errors(points: Floats, others: Floats) -> Floats:
     return np.sqrt(np.einsum("...d,...d->...", offsets, offsets)).mean(axis=-1)
 
 
-@serial
-def _summed_errors(points: Floats, others: Floats) -> Floats:
-    """p times `_errors` between (p, d) points and n shapes, given as (d, p, n) so that the loop vectorises."""
-    xs, ys, zs = others[0], others[1], others[-1]
-    depth = 1.0 if len(others) == 3 else 0.0
-    sums = np.zeros(others.shape[2])
-    for point in range(len(points)):
-        x, y, z = points[point, 0], points[point, 1], points[point, -1]
-        for shape in range(len(sums)):
-            dx, dy, dz = xs[point, shape] - x, ys[point, shape] - y, zs[point, shape] - z
-            sums[shape] += np.sqrt(dx * dx + dy * dy + depth * dz * dz)
-    return sums
+def _nearest_among(real: Floats) -> Callable[[Floats], Ints]:
+    """What finds, for each of (s, p, d) shapes, the real one with the least `_errors`.
+
+    A point's squared distances are one product, [a, a², 1]·[−2b, 1, b²]. For offsets from the mean that are about 1,
+    single precision is enough to rank them.
+    """
+    middle, size = real.mean(axis=0), np.ptp(real, axis=0).max() or 1
+
+    def lifted(shapes: Floats) -> Floats:
+        terms = np.ones((middle.shape[1] + 2, *shapes.shape[:2]), np.float32)
+        terms[:-2] = np.moveaxis((shapes - middle) / size, 2, 0)
+        terms[-2] = np.square(terms[:-2]).sum(axis=0)
+        return terms
+
+    theirs = lifted(real)
+    theirs = np.concatenate([-2 * theirs[:-2], theirs[:-3:-1]]).transpose(2, 0, 1).copy()
+
+    def nearest(shapes: Floats) -> Ints:
+        own, sums = lifted(shapes).T.copy(), np.zeros((len(shapes), len(real)))
+        for span in spans(len(middle), 4 * sums.size):
+            squares = own[span] @ theirs[span]
+            sums += np.sqrt(np.abs(squares, out=squares), out=squares).sum(axis=0)
+        return sums.argmin(axis=1)
+
+    return nearest

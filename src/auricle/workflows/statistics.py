@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 
 from auricle.core import Floats, InputError, Ints
-from auricle.kernels.spread import spread
 from auricle.model.shape_model import ShapeModel
 from auricle.model.statistics import Cluster, Statistics
-from auricle.stats.pca import Pca
 from auricle.stats.relabelling import People
 from auricle.stats.structure import LEAST_PEOPLE
 from auricle.workflows.clusters import cluster_scores, describe_clusters
@@ -30,7 +28,7 @@ def analyse(
     clusters: int | None = None,
     seed: int = 0,
 ) -> Statistics:
-    """Cluster (n, size) vectors of the model's representation, and test them against size and each column.
+    """Cluster the (n, size) vectors that made the model, and test them against size and each column.
 
     `ids`, `people`, `sizes` and each column have an entry for each vector; a shape with no person is its own.
     What cannot be tested is left out, with a note.
@@ -43,13 +41,10 @@ def analyse(
     order = np.argsort(ids, kind="stable")  # so that the same relabellings are drawn however the shapes came
     vectors, names = vectors[order], [ids[row] for row in order]
     owners = People.named([f"person {people[row]}" if people[row] else f"shape {ids[row]}" for row in order])
-    # Scores on all modes keep the inner product, in at most n numbers. The model's own modes may have been cut.
-    pca = Pca.of(vectors, space.metric)
-    scores = pca.scores(vectors, space.metric)
+    pca = model.pca
+    scores = pca.scores(vectors, space.metric)  # on all modes, they keep the inner product in at most n numbers
     mean_points = space.points(pca.mean)
     mapped = _mapped_points(model, mean_points)
-    if not scores.size:
-        return Statistics(tuple(ids), mean_points[mapped], None, (), (), (), ("The shapes are all the same.",))
 
     clustering = cluster_scores(scores, owners, clusters, seed)
     found = Comparisons(
@@ -76,4 +71,6 @@ def _mapped_points(model: ShapeModel[Any], points: Floats) -> Ints:
     """Which of them have a row in a map. A solid's template has far more vertices than its descriptor has detail."""
     if model.method not in SOLIDS or len(points) <= MOST_MAPPED:
         return np.arange(len(points))
+    from auricle.kernels.spread import spread  # landmarks do without Numba
+
     return np.sort(spread(points, np.sqrt(model.template.area / MOST_MAPPED))[0])

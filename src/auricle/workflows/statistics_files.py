@@ -45,10 +45,10 @@ def write_clusters(folder: str | Path, model: ShapeModel[Any], clusters: Sequenc
     for cluster in clusters:
         number, pca = cluster.number, cluster.pca
         _write_shape(folder / f"mean_{number}", f"cluster {number}", model, pca.mean)
-        for mode, step in enumerate((np.sqrt(pca.variances)[:, None] * pca.modes)[:MODES_WRITTEN], 1):
-            for side, vector in (("minus", pca.mean - step), ("plus", pca.mean + step)):
+        for mode in range(1, min(MODES_WRITTEN, len(pca.variances)) + 1):
+            for side, sd in (("minus", -1), ("plus", 1)):
                 name = f"cluster {number} {side} mode {mode}"
-                _write_shape(folder / f"mean_{number}_{side}_mode{mode}", name, model, vector)
+                _write_shape(folder / f"mean_{number}_{side}_mode{mode}", name, model, pca.along(mode, sd))
         if len(pca.variances):
             replace(model, pca=pca).save(folder / f"model_{number}.npz")
         summary.append((number, cluster.members, cluster.nearest, pca.total_variance, *readable([cluster.stability])))
