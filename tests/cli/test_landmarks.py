@@ -1,5 +1,6 @@
 from specimens import named, posed, shapes
 
+from auricle.align.generalised import procrustes
 from auricle.io.landmarks import write_landmark_table
 from auricle.io.tables import read_rows
 from auricle.model.shape_model import ShapeModel
@@ -12,6 +13,17 @@ def test_prints_the_figures_of_the_gorillas(run, data, tmp_path):
     assert (tmp_path / "report.html").is_file()
     allometry = read_rows(tmp_path / "tests.csv", ["p"])[0][1]
     assert f"log size: {100 * float(allometry['r2']):.1f} % of the variance, p = {float(allometry['p']):.3f}" in ran.out
+
+
+def test_a_copy_is_doubtful_and_an_outlier_is_named_with_its_share(run, tmp_path):
+    points = shapes(7, dimension=2)
+    points[5] = points[1]
+    points[3, :, 0] *= 2
+    write_landmark_table(tmp_path / "points.csv", named(points))
+    ran = run("landmarks", tmp_path / "points.csv", "-o", tmp_path / "out")
+    assert "6 ok, 1 doubtful" in ran.out and "s05: doubtful: it is an exact copy of s01" in ran.out
+    squares = (procrustes(points).tangent ** 2).sum(axis=1)
+    assert f"1 outlier, with {100 * squares[3] / squares.sum():.0f} % of the variation: s03" in ran.out
 
 
 def test_options_reach_the_model_and_a_failed_specimen_is_counted(run, tmp_path):

@@ -175,7 +175,8 @@ def test_new_specimens_are_scored_in_any_pose_and_a_faulty_one_fails_alone(plain
         "long": Landmarks(np.vstack([POINTS[3], POINTS[4]])),
     }
     found = project(plain.model, new, tmp_path)
-    assert [each.status for each in found] == ["ok", "doubtful", "failed", "failed", "doubtful"]
+    assert [each.status for each in found] == ["ok", "doubtful", "failed", "failed", "failed"]
+    assert "it has 18 landmarks" in found[4].reason
     assert "mirrored" in found[1].reason and "one place" in read_table(tmp_path / "scans.csv")["dot"]["reason"]
     saved = read_table(tmp_path / "scores.csv")
     np.testing.assert_allclose(np.array(list(saved["moved"].values()), float), plain.specimens[3].scores, atol=1e-9)

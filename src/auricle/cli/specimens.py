@@ -43,6 +43,7 @@ def landmarks(
     mean = result.model.template
     say(
         *summaries.of_statuses(result.specimens, "specimen"),
+        *summaries.of_outliers(result.specimens),
         f"{counted(len(mean.names), 'landmark')} in {mean.dimension}D.",
         f"Root mean square Riemannian distance from the mean: {result.procrustes.rms_distance:#.3g}",
         *_of_analysis(result.model, result.statistics, out),
@@ -73,6 +74,7 @@ def outlines(
     )
     say(
         *summaries.of_statuses(result.specimens, "outline"),
+        *summaries.of_outliers(result.specimens),
         f"Descriptor: {descriptor}, with {counted(result.model.representation.size, 'number')} for each outline.",
         *_of_analysis(result.model, result.statistics, out),
     )

@@ -63,6 +63,15 @@ def of_statuses(scans: Sequence["ScanResult | Specimen"], noun: str) -> list[str
     return lines
 
 
+def of_outliers(scans: Sequence["ScanResult | Specimen"]) -> list[str]:
+    """Of a model's own shapes. One slip can make the first mode, so their share is told."""
+    squares = {scan.id: float(scan.scores @ scan.scores) for scan in scans if scan.scores is not None}
+    names = sorted((scan.id for scan in scans if scan.outlier), key=lambda name: -squares[name])
+    share = sum(squares[name] for name in names) / sum(squares.values())
+    listed = ", ".join(names[:MOST_LISTED]) + (", and more in scans.csv" if names[MOST_LISTED:] else "")
+    return [f"{counted(len(names), 'outlier')}, with {100 * share:.0f} % of the variation: {listed}"] if names else []
+
+
 def of_scans(scans: Sequence["ScanResult"], stated_unit: str | None) -> list[str]:
     assumed = Counter(scan.unit for scan in scans if scan.unit not in ("", "mm", stated_unit))
     return of_statuses(scans, "scan") + [
@@ -85,6 +94,7 @@ def of_neighbours(scans: Sequence["ScanResult"], folder: Path) -> list[str]:
 def of_fit(fit: "Fit", folder: Path, stated_unit: str | None) -> list[str]:
     return [
         *of_scans(fit.scans, stated_unit),
+        *of_outliers(fit.scans),
         *of_carried(fit.scans, folder),
         f"Model of {counted(fit.model.mode_count, 'mode')}: {folder}",
         f"Report: {(folder / 'report.html').absolute()}",

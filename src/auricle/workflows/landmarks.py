@@ -105,8 +105,6 @@ def place_specimens(model: ShapeModel[Landmarks], paths: Paths | Mapping[str, La
         except InputError as error:
             results.append(ScanResult(name, "failed", str(error)))
             continue
-        if own.numbered and len(own.names) > len(model.template.names):
-            specimen = specimen.doubted(f"it has {len(own.names)} landmarks, and the model {len(model.template.names)}")
         if not (space.sided or space.reflect) and hands(stacked([specimen]), space.placed_mean)[0] < 0:
             specimen = specimen.doubted("it looks mirrored; check its side and its numbering")
         distance = float(model.pca.distances(vector, space.metric)[0])

@@ -89,7 +89,7 @@ def screened(specimens: Sequence[Specimen]) -> list[Specimen]:
     require_two(specimens)
     if extents.shape[1] == 3 and (extents[:, 2] <= THIN * extents[:, 0]).all():
         log.warning("every specimen's landmarks lie in a plane, so a mirror image passes for a specimen turned over")
-    return _with_coincidences([_with_gaps(specimen) for specimen in _without_unused(specimens)])
+    return with_copies(_with_coincidences([_with_gaps(specimen) for specimen in _without_unused(specimens)]))
 
 
 def alone(specimen: Specimen) -> Specimen:
@@ -123,6 +123,17 @@ def _handed(specimen: Specimen, look: int, to_mirror: bool) -> Specimen:
     if look < 0:
         return specimen.doubted("it looks mirrored; check its side and its numbering, or allow --reflect")
     return specimen
+
+
+def with_copies(specimens: Sequence[Specimen]) -> list[Specimen]:
+    """No two measurements agree in every digit. Copies would count as evidence, and make a cluster of their own."""
+    originals: dict[bytes, str] = {}
+
+    def judged(specimen: Specimen) -> Specimen:
+        original = originals.setdefault(specimen.landmarks.points.tobytes(), specimen.id)
+        return specimen if original == specimen.id else specimen.doubted(f"it is an exact copy of {original}")
+
+    return [specimen if specimen.fault else judged(specimen) for specimen in specimens]
 
 
 def require_two(specimens: Sequence[Specimen]) -> None:

@@ -13,7 +13,7 @@ from auricle.core import Floats, Landmarks, Outline
 from auricle.descriptors.contours_pose import pose_outlines, procrustes_outline
 from auricle.io.outlines import OUTLINE_SUFFIXES, Reading
 from auricle.io.tables import read_table
-from auricle.workflows.landmarks_specimens import Specimen, list_specimens, require_two
+from auricle.workflows.landmarks_specimens import Specimen, list_specimens, require_two, with_copies
 
 CLEARLY = 0.5  # a misfit under this share of the other hand's tells the hand
 
@@ -32,7 +32,7 @@ def outline_specimens(readings: Mapping[str, Reading], table: str | Path | None)
         for specimen, (name, reading) in zip(list_specimens(points, table), readings.items(), strict=True)
     ]
     require_two(specimens)
-    return specimens
+    return with_copies(specimens)
 
 
 def of_one_hand(specimens: Sequence[Specimen]) -> tuple[list[Specimen], bool]:
