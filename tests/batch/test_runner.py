@@ -85,14 +85,20 @@ def test_thread_limits_in_this_process_are_restored(workers, threads):
         assert (numba.get_num_threads(), threadpool_info()) == (numba_before, before)
 
 
-def test_progress_counts_stored_and_failed_calls(tmp_path):
+def test_progress_counts_failed_calls_and_not_stored_ones(tmp_path):
     seen = []
     with Batch(1, tmp_path, lambda *report: seen.append(report)) as batch:
         batch.map("fresh", act, [("a",), ("b",)])
         batch.map("resumed", act, [("a",), ("b",), ("refuse",)])
         assert batch.map("empty", act, []) == []
-    fresh, resumed = [("fresh", done, 2) for done in (0, 1, 2)], [("resumed", done, 3) for done in (0, 2, 3)]
+    fresh, resumed = [("fresh", done, 2) for done in (0, 1, 2)], [("resumed", done, 1) for done in (0, 1)]
     assert seen == [*fresh, *resumed, ("empty", 0, 0)]
+
+
+def test_calls_that_go_in_groups_keep_their_order_and_fail_alone(pool):
+    for batch in Batch(1), pool:
+        found = batch.map("", act, [(action,) for action in ("a", "refuse", *"bcde")], group=2)
+        assert texts(found) == ["a", Failure("no ear here"), *"bcde"]
 
 
 def test_a_stream_takes_calls_only_as_it_needs_them(pool):

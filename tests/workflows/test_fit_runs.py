@@ -91,7 +91,7 @@ def test_a_run_that_was_cut_short_resumes_but_never_serves_a_changed_file(made_u
     assert not (tmp_path / "out" / "scores.csv").exists()
     auricle.write_surface(scans / "ear0.ply", made_up[5].surface)
     results, counts = project()
-    assert counts == [0, 3, 4, 5, 6]
+    assert counts == [0, 1, 2, 3]
     np.testing.assert_allclose(results[0].scores, results[5].scores, atol=1e-6)
 
 
@@ -99,7 +99,7 @@ def test_a_finished_fit_is_not_worked_again(clean_fit, clean_scans, clean_folder
     steps = []
     folder = shutil.copytree(clean_folder, tmp_path / "model")
     again = auricle.fit(clean_scans, folder, progress=lambda stage, done, total: steps.append(done))
-    assert set(steps) == {0, 6}
+    assert set(steps) == {0}
     assert np.array_equal(again.model.variances, clean_fit.model.variances)
     assert not (folder / ".auricle" / "replaced").exists()
 

@@ -42,11 +42,11 @@ class Group:
         return replace(self, numbers=numbers)
 
 
-def grouped(task: Task, calls: Iterable[tuple[int, Call]], size: int, threads: int) -> Iterator[Group]:
+def in_groups(calls: Iterable[tuple[int, Call]], size: int) -> Iterator[dict[int, Call]]:
     """Takes numbered calls only as the groups are asked for."""
     left = iter(calls)
     while some := dict(islice(left, size)):
-        yield Group.of(task, some, threads)
+        yield some
 
 
 class _PathNoter(cloudpickle.Pickler):

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar, get_type_hints
 
 from auricle.batch.calls import Call, Failure, Task, attempt
 from auricle.batch.dispatch import Dispatcher
-from auricle.batch.groups import grouped
+from auricle.batch.groups import Group, in_groups
 from auricle.batch.keys import CallKeys
 from auricle.batch.sites import site_for
 from auricle.batch.store import Store
@@ -20,7 +20,7 @@ from auricle.io.archives import Arrays, from_arrays, to_arrays
 __all__ = ["Batch", "Failure", "Progress", "results_of"]
 
 Progress = Callable[[str, int, int], None]
-"""Takes a stage's label, the calls done and their total. Each stage starts with none done."""
+"""Takes a stage's label, the calls done and their total. Each starts with none done; stored calls do not count."""
 
 Result = TypeVar("Result")
 
@@ -60,29 +60,29 @@ class Batch:
         self._dispatcher.stop(abandon_jobs=False)
         return self._site.fit_in_memory(bytes_each, job)
 
-    def map(self, stage: str, task: Callable[..., Result], calls: Sequence[Call]) -> list[Result | Failure]:
+    def map(
+        self, stage: str, task: Callable[..., Result], calls: Sequence[Call], group: int = 1
+    ) -> list[Result | Failure]:
         """`task(*call)` for each call, in order; a call that raises, or kills its worker, gives a Failure.
 
         `task` is a module-level function, annotated to return a dataclass that `auricle.io.archives` can store.
         It must depend only on its arguments: dataclasses, arrays, numbers, strings, None, tuples, lists and Paths.
-        A Path stands for its file's name and bytes, whatever the folder.
+        A Path stands for its file's name and bytes, whatever the folder. Quick calls go `group` at a time.
         """
         result_type = _result_type(task)
-        self._progress(stage, 0, len(calls))
         hasher = CallKeys(task)
         keys = [hasher.of(call) if self._store else None for call in calls]
         results: dict[int, Result | Failure] = {}
         for number, key in enumerate(keys):
             if self._store and key and (stored := self._store.load(key, result_type)) is not None:
                 results[number] = stored
-        if results:
-            self._progress(stage, len(results), len(calls))
 
         left = [(number, call) for number, call in enumerate(calls) if number not in results]
+        self._progress(stage, 0, len(left))
         # The last call left of many still goes to a worker: it may be the one that crashed the run before.
         here = not left or self._site.keeps_in_process(len(calls))
-        with closing(self._run(partial(_as_stored, task), left, len(left), group=1, here=here)) as outcomes:
-            for number, outcome in outcomes:
+        with closing(self._run(partial(_as_stored, task), left, len(left), group, here)) as outcomes:
+            for done, (number, outcome) in enumerate(outcomes, 1):
                 if isinstance(outcome, Failure):
                     results[number] = outcome
                 else:
@@ -90,7 +90,7 @@ class Batch:
                     # A file that changed since it was hashed must not leave its result under the old key.
                     if self._store and (key := keys[number]) and key == hasher.of(calls[number]):
                         self._store.save(key, outcome)
-                self._progress(stage, len(results), len(calls))
+                self._progress(stage, done, len(left))
         return [results[number] for number in range(len(calls))]
 
     def stream(
@@ -113,11 +113,12 @@ class Batch:
         """The calls' numbers and outcomes, as they finish. Closing it early ends them all."""
         threads = self._site.threads_each(total)
         if here:
-            yield from ((number, attempt(task, [call], threads)[0]) for number, call in calls)
+            for some in in_groups(calls, group):
+                yield from zip(some, attempt(task, some.values(), threads), strict=True)
             return
         size = max(1, min(group, ceil(total / (2 * self._site.worker_count()))))  # a short list is shared out too
         try:
-            yield from self._dispatcher.run(grouped(task, calls, size, threads))
+            yield from self._dispatcher.run(Group.of(task, some, threads) for some in in_groups(calls, size))
         except BaseException:
             self._dispatcher.stop(abandon_jobs=True)
             raise

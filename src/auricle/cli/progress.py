@@ -32,6 +32,8 @@ def progress_shown() -> Iterator["Progress"]:
     with progress.Progress(*columns, console=terminal, speed_estimate_period=RATE_WINDOW_S) as bars:
 
         def show(stage: str, done: int, total: int) -> None:
+            if not total:  # all of it was stored
+                return
             if done == 0:
                 bars.add_task(stage, total=total)
             bars.update(bars.task_ids[-1], completed=done)
@@ -40,5 +42,5 @@ def progress_shown() -> Iterator["Progress"]:
 
 
 def _line(stage: str, done: int, total: int) -> None:
-    if done == 0:
+    if done == 0 and total:
         note(f"{stage}: {total} to do")

@@ -33,6 +33,7 @@ MARGIN = 0.7  # mm by which the region stays inside the cuts
 HELD_OUT = 24
 SUPPLE_SCANS = 24  # fewer teach a supple mould too little to tell the hands apart
 UNFIT = 2.0  # times the usual cost of bending
+GROUP = 10  # scans that go to a worker together, and share one copy of the mould
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,7 @@ def _read_sample(
     paths: Sequence[Path], sides: Sequence[str], batch: Batch, unit: str | None
 ) -> tuple[list[Skin], list[str]]:
     """The distinct readable scans, the smallest first, so that neither names nor order matter."""
-    outcomes = batch.map("Reading a sample", _sampled, [(path, unit) for path in paths])
+    outcomes = batch.map("Reading a sample", _sampled, [(path, unit) for path in paths], GROUP)
     read = [(each, side) for each, side in zip(outcomes, sides, strict=True) if not isinstance(each, Failure)]
     first = originals(np.array([each.signature for each, _ in read], ndmin=2))
     read = [pair for row, pair in enumerate(read) if first[row] == row]
@@ -155,7 +156,8 @@ def _seed(skins: list[Skin], batch: Batch) -> Mould:
 
 def _lay_all(stage: str, skins: list[Skin], mould: Mould, batch: Batch) -> dict[int, Laid]:
     """By row, the mould on those of the scans that are neither something else nor stunted."""
-    laid = _successes(batch.map(stage, lay, [(skin, mould) for skin in skins]), "the scans could not be matched")
+    outcomes = batch.map(stage, lay, [(skin, mould) for skin in skins], GROUP)
+    laid = _successes(outcomes, "the scans could not be matched")
     usual = np.median([each.cost for each in laid.values()])
     laid = {row: each for row, each in laid.items() if each.cost <= UNFIT * usual or not is_forced(mould, each)}
     stubs = stunted(mould, [each.covered for each in laid.values()])
@@ -163,8 +165,8 @@ def _lay_all(stage: str, skins: list[Skin], mould: Mould, batch: Batch) -> dict[
 
 
 def _lay_all_again(skins: list[Skin], mould: Mould, scans: dict[int, Laid], batch: Batch) -> dict[int, Laid]:
-    outcomes = batch.map("Refining the matches", lay_again, [(skins[row], mould, laid) for row, laid in scans.items()])
-    rows = list(scans)
+    rows, calls = list(scans), [(skins[row], mould, laid) for row, laid in scans.items()]
+    outcomes = batch.map("Refining the matches", lay_again, calls, GROUP)
     return {rows[number]: laid for number, laid in _successes(outcomes, "the scans could not be matched").items()}
 
 
