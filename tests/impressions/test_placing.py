@@ -2,12 +2,14 @@ import igl
 import numpy as np
 import pytest
 import trimesh
+from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from auricle.batch.runner import Batch
 from auricle.core import InputError, Surface, Transform
 from auricle.impressions.cleanup import impression_of, read_impression
 from auricle.impressions.hand import settle_hand
+from auricle.impressions.laying import TURNING, nearest_alike
 from auricle.impressions.mould import SUPPLE, mould_of
 from auricle.impressions.placing import cropped, place
 from auricle.impressions.reference import Reference, build_reference
@@ -87,6 +89,15 @@ def test_new_scans_get_their_side_and_pose_and_are_laid_on(reference):
         errors.append(degrees(placed.transform @ scan.transform))
     assert np.median(errors) < 3
     assert max(errors) < 7
+
+
+def test_nearest_points_are_those_of_a_plain_search_both_ways():
+    first, second = (np.random.default_rng(count).normal(0, 5, (6, count)).astype(np.float32) for count in (256, 301))
+    for each in first, second:
+        each[3:] /= np.linalg.norm(each[3:], axis=0)
+    squared = cdist(first[:3].T, second[:3].T, "sqeuclidean") + TURNING * (1 - (first[3:].T @ second[3:]) ** 2)
+    for found, own in zip(nearest_alike(first, second), (squared, squared.T), strict=True):
+        assert own[np.arange(len(own)), found] == pytest.approx(own.min(axis=1), rel=1e-4)
 
 
 def test_pose_hand_and_storage_change_nothing(reference, long_scan):

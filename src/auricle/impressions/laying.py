@@ -30,6 +30,7 @@ WORTH_BENDING = 0.88  # of the best pose's likeness
 TURNING = 9.0  # mm²: what a right angle between two normals adds to a squared distance, in choosing pairs
 PAIRS = 700  # the weight of all the pairs of one direction, however many they are
 STRAIN = 0.001  # what one standard deviation of one mode adds to the cost
+FARTHEST_BITS = np.int32(2**31 - 1)
 
 
 class Bent(NamedTuple):
@@ -66,8 +67,8 @@ def bend(skin: Skin, mould: Mould, start: Bent, stages: tuple[Stage, ...]) -> Be
 def _bent_further(skin: Skin, mould: Mould, start: Bent, stage: Stage) -> Bent:
     chosen, count = mould.order[: ceil(stage.share * len(mould.order))], ceil(stage.share * skin.even)
     size = min(RIGID + stage.modes, mould.motions.shape[2])
-    motions, unbent = mould.motions[chosen, :, :size], mould.surface.vertices[chosen]
-    modes = motions.reshape(-1, size)[:, RIGID:]
+    motions, unbent = mould.ordered_motions[: len(chosen)], mould.surface.vertices[chosen]
+    modes = motions.reshape(3 * len(chosen), -1)[:, RIGID:size]
     stiffness = np.repeat([1e-3, 1.0], [RIGID, size - RIGID]) * stage.noise**2 * len(chosen) / PAIRS
     slack = max(RADIUS / np.sqrt(stage.share), skin.spacing)
 
@@ -102,20 +103,29 @@ def _rotation(vector: Floats) -> Floats:
 
 
 @serial
-def nearest_alike(queries: Floats, points: Floats) -> Ints:
-    """For (6, n) positions and normals, the nearest of (6, m) others, where normals that differ count as distance."""
-    least, found = np.full(queries.shape[1], np.float32(1e30)), np.zeros(queries.shape[1], np.int32)
-    for point in range(points.shape[1]):
-        x, y, z = points[0, point], points[1, point], points[2, point]
-        u, v, w = points[3, point], points[4, point], points[5, point]
-        for query in range(queries.shape[1]):
-            dx, dy, dz = queries[0, query] - x, queries[1, query] - y, queries[2, query] - z
-            cosine = queries[3, query] * u + queries[4, query] * v + queries[5, query] * w
-            squared = dx * dx + dy * dy + dz * dz - np.float32(TURNING) * cosine * cosine
-            best, held = least[query], found[query]
-            found[query] = np.int32(point) if squared < best else max(held, np.int32(0))
-            least[query] = min(squared, best)
-    return found
+def nearest_alike(first: Floats, second: Floats) -> tuple[Ints, Ints]:
+    """For (6, n) and (6, m) positions and normals, each one's nearest of the others; normals that differ are distance.
+
+    A squared distance's bits sort as it does. With a number in place of the last few, one minimum finds both.
+    """
+    count, numbers = first.shape[1], np.int32(1)
+    while numbers < max(count, second.shape[1]):
+        numbers = np.int32(2 * numbers + 1)
+    forward, backward = np.full(count, FARTHEST_BITS), np.empty(second.shape[1], np.int32)
+    for point in range(second.shape[1]):
+        x, y, z = second[0, point], second[1, point], second[2, point]
+        u, v, w, least = second[3, point], second[4, point], second[5, point], FARTHEST_BITS
+        for each in range(count):
+            dx, dy, dz = first[0, each] - x, first[1, each] - y, first[2, each] - z
+            cosine = first[3, each] * u + first[4, each] * v + first[5, each] * w
+            squared = dx * dx + dy * dy + dz * dz + np.float32(TURNING) * (np.float32(1.001) - cosine * cosine)
+            bits = np.int32(np.float32(squared).view(np.int32) & ~numbers)
+            forward[each] = min(forward[each], np.int32(bits | point))
+            least = min(least, np.int32(bits | each))
+        backward[point] = least & numbers
+    for each in range(count):
+        forward[each] &= numbers
+    return forward, backward
 
 
 @inlined
@@ -137,7 +147,7 @@ def _equations(
     own: Floats, scan: Floats, on_rim: np.ndarray, motions: Floats, width: float, slack: float, rows: Floats
 ) -> tuple[int, float]:
     """Fill `rows` with each pair's weighted response to the motions, and its gap. Returns how many, and the loss."""
-    forward, backward = nearest_alike(own, scan), nearest_alike(scan, own)
+    forward, backward = nearest_alike(own, scan)
     used, size, loss = 0, rows.shape[1] - 1, 0.0
     for pair in range(len(forward) + len(backward)):
         point = forward[pair] if pair < len(forward) else pair - len(forward)

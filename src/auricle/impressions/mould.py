@@ -55,6 +55,10 @@ class Mould:
         return self.surface.vertices.mean(axis=0)
 
     @cached_property
+    def ordered_motions(self) -> Floats:
+        return self.motions[self.order]
+
+    @cached_property
     def normals(self) -> Floats:
         return vertex_normals(self.surface)
 

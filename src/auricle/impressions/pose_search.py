@@ -8,7 +8,7 @@ from auricle.align.search import even_rotations
 from auricle.core import Floats, Ints, Transform
 from auricle.impressions.mould import Mould
 from auricle.impressions.skin import Skin
-from auricle.kernels.compiled import inlined, serial
+from auricle.kernels.compiled import Real, inlined, serial
 
 STARTS = 240  # for each hand; every rotation is within about 35° of one
 # The probes, the width in mm within which they count as near, the steps, and the starts of each hand that go on.
@@ -16,6 +16,9 @@ ROUNDS = ((32, 4.0, 3, 48), (64, 3.0, 4, 12), (160, 2.0, 5, 12))
 CELL, REACH = 1.5, 4  # the grid of nearest points: its spacing in mm, and how many cells it reaches from the scan
 SLIDING = 0.1  # how much a distance along the surface counts beside one across it
 DISTINCT = 2.5  # mm by which two poses must move the probes apart
+# One flat array holds rows of numbers for each probe: its place and normal, its target's, and its equation.
+STRIDE = ROUNDS[-1][0]
+NORMAL, TARGET, ROW, END = 3 * STRIDE, 6 * STRIDE, 12 * STRIDE, 19 * STRIDE
 
 
 class Pose(NamedTuple):
@@ -35,23 +38,28 @@ def likely_poses(skin: Skin, mould: Mould, count: int) -> list[list[Pose]]:
     shape = ((points.max(axis=0) - low) / CELL).astype(int) + REACH + 3
     nearest = np.full(shape, -1, np.int32)
     _fill_nearest(((points - low) / CELL).astype(np.float32), nearest, np.full(shape, 1e9, np.float32))
-    targets = np.column_stack([points - low, normals])
+    targets = np.zeros((len(points) + 1, 6), np.float32)  # the last is that of cells out of reach, and faces nothing
+    targets[:-1] = np.column_stack([points - low, normals])
 
     centre = mould.centre
-    probes = np.column_stack([mould.surface.vertices - centre, mould.normals])[mould.order]
+    probes = np.column_stack([mould.surface.vertices - centre, mould.normals])[mould.order[:STRIDE]]
+    work = np.zeros(END, np.float32)
+    work[:TARGET].reshape(6, STRIDE)[:, : len(probes)] = probes.T
     found = []
     for hand in (1, -1):
         turns = hand * even_rotations(STARTS)
         poses = np.concatenate([turns, (skin.centre - low + turns @ (centre - mould.scan_centre))[..., None]], axis=2)
+        poses = poses.astype(np.float32)
         for probe_count, width, steps, kept in ROUNDS:
-            scores = _climb(poses, probes[:probe_count], targets, nearest, width, steps)
+            scores = _climb(poses, work, probe_count, targets, nearest, width, steps)
             best = np.argsort(-scores, kind="stable")[:kept]
             poses, scores = poses[best], scores[best]
         chosen = _distinct(probes[:16, :3] @ poses[..., :3].mT + poses[:, None, :, 3], count)
+        left, _, right = np.linalg.svd(poses[chosen, :, :3].astype(float))  # rigid again, after single precision
         found.append(
             [
                 Pose(Transform.of(turn.T, centre - turn.T @ (shift + low)), float(score))
-                for turn, shift, score in zip(poses[chosen, :, :3], poses[chosen, :, 3], scores[chosen], strict=True)
+                for turn, shift, score in zip(left @ right, poses[chosen, :, 3], scores[chosen], strict=True)
             ]
         )
     return found
@@ -84,47 +92,22 @@ def _fill_nearest(points: Floats, nearest: Ints, least: Floats) -> None:
 
 
 @serial
-def _climb(poses: Floats, probes: Floats, targets: Floats, nearest: Ints, width: float, steps: int) -> Floats:
-    """Robust point-to-plane steps for each (3, 4) pose of the probes, in place. Returns the likeness after them."""
-    scores, rows, system = np.empty(len(poses)), np.zeros((7, len(probes)), np.float32), np.empty((6, 7))
+def _climb(poses: Floats, work: Floats, count: int, targets: Floats, nearest: Ints, width: float, steps: int) -> Floats:
+    """Robust point-to-plane steps for each (3, 4) pose of `count` probes, in place. Returns the likeness after them."""
+    scores, system, cells = np.empty(len(poses)), np.empty((6, 7)), np.empty(count, np.uint32)
     for number in range(len(poses)):
         pose = poses[number]
         for step in range(steps + 1):
-            score = mass = inertia = tx = ty = tz = fx = fy = fz = 0.0
-            for probe in range(len(probes)):
-                ax, ay, az = _turned(pose, probes[probe, 0], probes[probe, 1], probes[probe, 2])
-                x, y, z = ax + pose[0, 3], ay + pose[1, 3], az + pose[2, 3]
-                i = min(max(int(x * (1 / CELL)), 0), nearest.shape[0] - 1)
-                j = min(max(int(y * (1 / CELL)), 0), nearest.shape[1] - 1)
-                k = min(max(int(z * (1 / CELL)), 0), nearest.shape[2] - 1)
-                found = nearest[i, j, k]
-                at = max(found, 0)
-                dx, dy, dz = targets[at, 0] - x, targets[at, 1] - y, targets[at, 2] - z
-                nx, ny, nz = targets[at, 3], targets[at, 4], targets[at, 5]
-                mx, my, mz = _turned(pose, probes[probe, 3], probes[probe, 4], probes[probe, 5])
-                gap = dx * nx + dy * ny + dz * nz
-                near = width**2 / (width**2 + gap * gap + 3 * SLIDING * (dx * dx + dy * dy + dz * dz))
-                facing = abs(mx * nx + my * ny + mz * nz) * (found >= 0)
-                score += near * facing * facing
-                root = near * facing
-                weight = root * root
-                rows[0, probe], rows[3, probe] = root * (ay * nz - az * ny), root * nx
-                rows[1, probe], rows[4, probe] = root * (az * nx - ax * nz), root * ny
-                rows[2, probe], rows[5, probe] = root * (ax * ny - ay * nx), root * nz
-                rows[6, probe] = root * gap
-                dx, dy, dz = weight * dx, weight * dy, weight * dz
-                mass, inertia = mass + weight, inertia + weight * (ax * ax + ay * ay + az * az)
-                tx, ty, tz = tx + ay * dz - az * dy, ty + az * dx - ax * dz, tz + ax * dy - ay * dx
-                fx, fy, fz = fx + dx, fy + dy, fz + dz
-            scores[number] = score / len(probes)
+            _look_up(pose, work, cells, targets, nearest)
+            score, mass, inertia, pulls = _weigh(pose, work, count, np.float32(width * width))
+            scores[number] = score / count
             if step == steps:
                 break
-            pulls = tx, ty, tz, fx, fy, fz
             for row in range(6):
                 for column in range(row, 7):
                     total = np.float32(0)
-                    for probe in range(len(probes)):
-                        total += rows[row, probe] * rows[column, probe]
+                    for i in range(count):
+                        total += work[np.uint64(ROW + row * STRIDE + i)] * work[np.uint64(ROW + column * STRIDE + i)]
                     system[row, column] = total
                 system[row, row] += SLIDING * (inertia / 2 if row < 3 else mass / 2) + 1e-3
                 system[row, 6] += SLIDING * pulls[row]
@@ -134,12 +117,62 @@ def _climb(poses: Floats, probes: Floats, targets: Floats, nearest: Ints, width:
 
 
 @inlined
-def _turned(pose: Floats, x: float, y: float, z: float) -> tuple[float, float, float]:
+def _look_up(pose: Floats, work: Floats, cells: Ints, targets: Floats, nearest: Ints) -> None:
+    """Each probe's target, into `work`. Fetching has a loop of its own, so that the others vectorise."""
+    (xs, ys, zs), owners = _rows(pose), nearest.reshape(-1)
+    wide, deep, high = nearest.shape
+    for i in range(len(cells)):
+        x, y, z = _dot(xs, work, i) + xs[3], _dot(ys, work, i) + ys[3], _dot(zs, work, i) + zs[3]
+        cells[i] = (_cell(x, wide) * deep + _cell(y, deep)) * high + _cell(z, high)
+    for i in range(len(cells)):
+        owner = owners[cells[i]]
+        for column in range(6):
+            work[TARGET + column * STRIDE + i] = targets[owner, column]
+
+
+@inlined
+def _weigh(pose: Floats, work: Floats, count: int, width_squared: Real) -> tuple[Real, Real, Real, tuple[Real, ...]]:
+    """Each probe's weighted equation, into `work`. Returns the sums of likeness, weight, inertia, torque and force."""
+    xs, ys, zs = _rows(pose)
+    score = mass = inertia = tx = ty = tz = fx = fy = fz = np.float32(0)
+    for i in range(count):
+        ax, ay, az, at = _dot(xs, work, i), _dot(ys, work, i), _dot(zs, work, i), TARGET + i
+        dx, dy, dz = work[at] - ax - xs[3], work[at + STRIDE] - ay - ys[3], work[at + 2 * STRIDE] - az - zs[3]
+        nx, ny, nz = work[at + 3 * STRIDE], work[at + 4 * STRIDE], work[at + 5 * STRIDE]
+        at = NORMAL + i
+        facing = abs(_dot(xs, work, at) * nx + _dot(ys, work, at) * ny + _dot(zs, work, at) * nz)
+        gap, along = dx * nx + dy * ny + dz * nz, np.float32(3 * SLIDING) * (dx * dx + dy * dy + dz * dz)
+        root = facing * width_squared / (width_squared + gap * gap + along)
+        at, weight = ROW + i, root * root
+        work[at], work[at + 3 * STRIDE] = root * (ay * nz - az * ny), root * nx
+        work[at + STRIDE], work[at + 4 * STRIDE] = root * (az * nx - ax * nz), root * ny
+        work[at + 2 * STRIDE], work[at + 5 * STRIDE] = root * (ax * ny - ay * nx), root * nz
+        work[at + 6 * STRIDE] = root * gap
+        dx, dy, dz = weight * dx, weight * dy, weight * dz
+        score, mass, inertia = score + root * facing, mass + weight, inertia + weight * (ax * ax + ay * ay + az * az)
+        tx, ty, tz = tx + ay * dz - az * dy, ty + az * dx - ax * dz, tz + ax * dy - ay * dx
+        fx, fy, fz = fx + dx, fy + dy, fz + dz
+    return score, mass, inertia, (tx, ty, tz, fx, fy, fz)
+
+
+@inlined
+def _rows(pose: Floats) -> tuple[tuple[Real, ...], ...]:
+    """As values, which no write to an array can change."""
     return (
-        pose[0, 0] * x + pose[0, 1] * y + pose[0, 2] * z,
-        pose[1, 0] * x + pose[1, 1] * y + pose[1, 2] * z,
-        pose[2, 0] * x + pose[2, 1] * y + pose[2, 2] * z,
+        (pose[0, 0], pose[0, 1], pose[0, 2], pose[0, 3]),
+        (pose[1, 0], pose[1, 1], pose[1, 2], pose[1, 3]),
+        (pose[2, 0], pose[2, 1], pose[2, 2], pose[2, 3]),
     )
+
+
+@inlined
+def _dot(row: tuple[Real, ...], work: Floats, at: int) -> Real:
+    return row[0] * work[at] + row[1] * work[at + STRIDE] + row[2] * work[at + 2 * STRIDE]
+
+
+@inlined
+def _cell(place: Real, count: int) -> np.int32:
+    return np.int32(min(max(place * np.float32(1 / CELL), np.float32(0)), np.float32(count - 1)))
 
 
 @inlined

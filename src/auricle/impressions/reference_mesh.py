@@ -14,6 +14,7 @@ from auricle.mesh.remesh import by_mmg, trimmed
 
 SPACING = 1.2  # mm, of the grid
 NEIGHBOURS = 8
+REACHED = 0.76  # the mean edge that Mmg makes, over the one that it is asked for
 MARGIN = 3.0  # mm around the points, within which the grid lies
 
 
@@ -37,7 +38,7 @@ def surface_through(skin: Skin) -> Surface:
 
 def evened(surface: Surface, count: int) -> Surface:
     """The same surface with about `count` evenly spread vertices."""
-    edge = np.sqrt(surface.area / (count * np.sqrt(3) / 2))
+    edge = np.sqrt(surface.area / (count * np.sqrt(3) / 2)) / REACHED
     for _ in range(3):
         even = by_mmg(surface, hmin=0.75 * edge, hmax=1.1 * edge, hausd=edge / 6, hgrad=1.3)
         if abs(len(even.vertices) / count - 1) < 0.1:

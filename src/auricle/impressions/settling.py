@@ -108,8 +108,7 @@ def _wrapped(mould: Mould, vertices: Floats, normals: Floats, covered: np.ndarra
 
 def _drops(own: Floats, others: Floats, aside: float) -> tuple[Floats, np.ndarray]:
     """For rows of a point and its normal: how far along it the others' surface lies, and whether it is there."""
-    rows = others.T.astype(np.float32, order="C")
-    nearest = others[nearest_alike(columns(own), rows)[: len(own)]]
+    nearest = others[nearest_alike(columns(own), others.T.astype(np.float32, order="C"))[0][: len(own)]]
     offsets, cosines = nearest[:, :3] - own[:, :3], np.einsum("nd,nd->n", nearest[:, 3:], own[:, 3:])
     between = own[:, 3:] + np.sign(cosines)[:, None] * nearest[:, 3:]
     drops = np.einsum("nd,nd->n", offsets, between) / (1 + np.abs(cosines))
