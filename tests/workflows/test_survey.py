@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
+from types import SimpleNamespace
 
 import igl
 import numpy as np
@@ -19,11 +21,18 @@ import auricle
 from auricle import InputError, Transform
 from auricle.cli.main import main
 from auricle.impressions import ledger
+from auricle.impressions.census import Census
+from auricle.impressions.intake import take_in
+from auricle.impressions.labels import Labels
+from auricle.impressions.summary import read_summary
 from auricle.impressions.swapping import swap_hands
+from auricle.io.archives import read_arrays, write_arrays
+from auricle.io.files import file_digest
 from auricle.io.tables import read_table, write_table
 from auricle.stats.agreement import adjusted_rand
 from auricle.synth.impressions import draw_impression
-from auricle.workflows.survey_stages import frozen_reference
+from auricle.workflows.survey_population import model_population, place_population
+from auricle.workflows.survey_stages import examine_new, frozen_reference
 
 FACES, COUNT = 3000, 42
 PLANTED = {"broken": "cut short", "too_short": "too short", "large_hole": "hole", "moved": "duplicate of scan"}
@@ -108,6 +117,61 @@ def test_sizes_are_solids_that_grow(surveyed):
     sizes = [trimesh.load(surveyed / "sizes" / f"size_{size}_of_3.stl") for size in (1, 2, 3)]
     assert all(size.is_watertight and size.is_winding_consistent for size in sizes)
     assert 0 < sizes[0].volume < sizes[2].volume
+
+
+def planted(opened, reference, concha_gap):
+    """In place of the scans' shapes: two families of conchae that vary much, and across those three widths of canal."""
+    random, vertices = np.random.default_rng(0), reference.surface.vertices
+    in_concha = np.clip(vertices[:, 1:2] - 2, 0, 5) / 5
+    widening = np.clip(-vertices[:, 1:2] - 1, 0, 1) * reference.mould.normals
+    for row, number in enumerate((census := Census.of(opened, Labels(None))).numbers):
+        if census.described[row]:
+            strain = random.normal(0, 0.08, (3, 3)) + concha_gap * (row % 2) * np.eye(3)
+            own = random.normal(0, 0.02, vertices.shape) + (0.5 * (row % 3) + random.normal(0, 0.04)) * widening
+            opened.store("offsets", number, in_concha * vertices @ strain + own)
+    return census
+
+
+def test_families_that_differ_only_in_the_canal_are_found(again):
+    summary, space = read_summary(again), auricle.ShapeModel.load(again).representation
+    with ledger.open_ledger(again) as opened:
+        reference = frozen_reference(opened)
+        census = planted(opened, reference, concha_gap=0)
+        assert not model_population(census, space, None, 0)[1].clustering.distinct
+        population, sample, clusters = model_population(census, space, None, 0, reference)
+        rows = np.flatnonzero(census.described)
+        assert adjusted_rand(rows % 3, population.labels[rows]) == 1
+        assert sample.clustering.distinct and "by the canal alone" in sample.clustering.statement
+
+        replace(summary, sample=sample, clusters=clusters).save(again / "survey.npz")
+        placed = place_population(census, population.model, read_summary(again).sample, clusters)
+        assert placed.labels.tolist() == population.labels.tolist()
+
+        population, sample, _ = model_population(planted(opened, reference, concha_gap=0.6), space, None, 0, reference)
+        assert adjusted_rand(rows % 2, population.labels[rows]) == 1
+        assert "canals alone fall into other clusters" in sample.clustering.statement
+
+
+def test_a_summary_may_lack_the_canals_entry(again):
+    arrays = read_arrays(again / "survey.npz")
+    del arrays["sample.canals.None"]
+    write_arrays(again / "survey.npz", arrays)
+    assert read_summary(again).sample.canals is None
+
+
+def test_a_file_that_changes_while_it_is_examined_is_examined_again(again, tmp_path):
+    def examine_as_it_is_replaced(stage, task, calls, total):
+        ((path, *others),) = calls
+        found, offsets = task(path, *others)
+        path.write_bytes(path.read_bytes() + b"the rest of the copy")
+        yield 0, (replace(found, digest=file_digest(path)), offsets)
+
+    stored(tmp_path / "new", 100)
+    with ledger.open_ledger(again) as surveyed, ledger.open_ledger(None) as opened:
+        take_in(opened, [tmp_path / "new"], None)
+        examine_new(opened, frozen_reference(surveyed), SimpleNamespace(stream=examine_as_it_is_replaced))
+        take_in(opened, [tmp_path / "new"], None)
+        assert len(opened.unexamined()) == 1
 
 
 def test_an_addition_redoes_nothing_and_keeps_the_reference(surveyed, again, tmp_path, truth):

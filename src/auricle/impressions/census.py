@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auricle.anatomy.names import SIDE_WORDS, Side
-from auricle.core import Ints
+from auricle.core import Floats, Ints
 from auricle.impressions.duplicates import SIGNATURE_SIZE, originals
 from auricle.impressions.labels import Labels
 from auricle.impressions.ledger import Examined, File, Ledger
@@ -36,7 +36,7 @@ class Census:
     """Each array has an entry for every file, in order of id.
 
     `originals` is the row of the first scan that is the same. Those that are `described` get scores, and those that are
-    `sound` raised no doubt.
+    `sound` raised no doubt. A file that failed has an empty side.
     """
 
     ledger: Ledger
@@ -45,6 +45,7 @@ class Census:
     numbers: Ints
     people: People
     originals: Ints
+    sides: NDArray[np.str_]
     described: NDArray[np.bool_]
     sound: NDArray[np.bool_]
 
@@ -52,19 +53,18 @@ class Census:
     def of(cls, ledger: Ledger, labels: Labels) -> "Census":
         count, ids = ledger.file_count(), []
         numbers, people = np.zeros((2, count), int)
-        described, sound = np.zeros((2, count), bool)
+        sides, (described, sound) = np.full(count, ""), np.zeros((2, count), bool)
         signatures = np.full((count, SIGNATURE_SIZE), np.nan)
         for row, (file, found) in enumerate(ledger.records()):
             ids.append(file.id)
             numbers[row], people[row] = file.number, lot_of(labels.person(file))
             if found:
-                signatures[row], described[row] = found.signature, not file.failure
+                signatures[row], sides[row], described[row] = found.signature, found.side, not file.failure
                 sound[row] = not _doubts(file, found, labels.side(file))
         by_arrival, first = np.argsort(numbers), np.empty(count, int)  # so that an addition displaces no scan
         first[by_arrival] = by_arrival[originals(signatures[by_arrival])]
-        return cls(
-            ledger, labels, ids, numbers, People.named(people), first, described, sound & (first == np.arange(count))
-        )
+        sound &= first == np.arange(count)
+        return cls(ledger, labels, ids, numbers, People.named(people), first, sides, described, sound)
 
     @cached_property
     def modelled(self) -> Ints:
@@ -77,8 +77,11 @@ class Census:
             yield self._standing(row, file, found)
 
     def standing(self, row: int) -> Standing:
-        """Of a file that did not fail."""
-        return self._standing(row, self.ledger.file(self.numbers[row]), self.ledger.record_of(self.numbers[row]))
+        number = self.numbers[row]
+        return self._standing(row, self.ledger.file(number), self.ledger.record_of(number) if self.sides[row] else None)
+
+    def offsets(self, rows: Ints) -> Floats:
+        return np.concatenate(list(self.ledger.blocks("offsets", self.numbers[rows])))
 
     def drawn(self, rows: Ints, most: int) -> Ints:
         """At most so many of these rows, in their order. The same scans are drawn in every run."""

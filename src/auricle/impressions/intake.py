@@ -33,7 +33,7 @@ def take_in(ledger: Ledger, paths: Sequence[Path], unit: str | None) -> None:
         # Two files may have one id, as a.ply and a.stl do, and that must not hold up a million others.
         names = chain([scan_id], (f"{scan_id}~{number}" for number in count(2)))
         free = next(name for name in names if ledger.file_named(name) in (None, known))
-        file = File(free, Path(path), _stamp(Path(path)), unit or "", known.number if known else 0)
+        file = File(free, Path(path), stamp_of(Path(path)), unit or "", known.number if known else 0)
         ledger.put(file)
         if known and known.unit != file.unit:
             ledger.forget(known.number)
@@ -57,7 +57,7 @@ def _search(ledger: Ledger, paths: Sequence[Path], unit: str) -> tuple[set[int],
                 arrivals.setdefault(str(path), scan_id.encode(errors="replace").decode())
                 continue
             seen.add(known.number)
-            if (now := known._replace(stamp=_stamp(path), unit=unit)) != known:
+            if (now := known._replace(stamp=stamp_of(path), unit=unit)) != known:
                 if unit != known.unit or _digest(path) != ledger.digest(known.number):
                     ledger.forget(known.number)
                 ledger.put(now)
@@ -77,7 +77,7 @@ def _moves(ledger: Ledger, arrivals: Sequence[Arrival], seen: set[int], absent: 
     moves, taken = {}, set(seen)
 
     def matches(scan_id: str, path: Path) -> Iterator[int]:
-        size, namesake = _size(_stamp(path)), ledger.file_named(scan_id)
+        size, namesake = _size(stamp_of(path)), ledger.file_named(scan_id)
         if namesake and namesake.number not in taken and _size(namesake.stamp) == size:
             stored = ledger.digest(namesake.number)  # a file that failed has none, and will be examined again anyway
             if stored is None or stored == _digest(path):
@@ -112,7 +112,7 @@ def _digest(path: Path) -> str:
     return ""
 
 
-def _stamp(path: Path) -> str:
+def stamp_of(path: Path) -> str:
     try:
         status = path.stat()
     except OSError:  # examining it will say why

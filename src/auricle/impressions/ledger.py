@@ -47,6 +47,13 @@ MEASURES = (
     *(f"{bend}_bend_{part}" for bend in ("first", "second") for part in ("position", "angle", "x", "y", "z")),
 )
 SECTION = ("position", "x", "y", "z", "area", "major", "minor")
+Packed = Literal["matrix", "signature", "measures", "sections"]
+PACKING: dict[Packed, tuple[str, tuple[int, ...]]] = {
+    "matrix": ("<f8", (3, 4)),
+    "signature": ("<f8", (-1,)),
+    "measures": ("<f4", (-1,)),
+    "sections": ("<f4", (-1, len(SECTION))),
+}
 
 
 class File(NamedTuple):
@@ -163,10 +170,9 @@ class Ledger:
 
     def record(self, number: int, found: Examined, offsets: Floats) -> None:
         texts = [json.dumps(found.doubts), json.dumps(found.remarks)]
-        exact = [np.asarray(each, "<f8").tobytes() for each in (found.matrix, found.signature)]
-        measured = [np.asarray(each, "<f4").tobytes() for each in (found.measures, found.sections)]
+        packed = [np.asarray(getattr(found, name), kind).tobytes() for name, (kind, _) in PACKING.items()]
         plain = [found.digest, found.side, found.unit, found.confidence, found.coverage, found.misfit]
-        self._sql(f"INSERT INTO examined VALUES (?{', ?' * 12})", [int(number), *plain, *texts, *exact, *measured])
+        self._sql(f"INSERT INTO examined VALUES (?{', ?' * 12})", [int(number), *plain, *texts, *packed])
         self.store("offsets", number, offsets)
 
     def fail(self, number: int, reason: str) -> None:
@@ -188,6 +194,11 @@ class Ledger:
         """Every file in order of id, with what was found of it."""
         for row in self._sql("SELECT * FROM files LEFT JOIN examined USING (number) ORDER BY id"):
             yield _file(*row[:6]), None if row[6] is None else _examined(*row[6:])
+
+    def arrays(self, name: Packed) -> Iterator[tuple[str, Floats]]:
+        """One array of every file that was examined, with its id and in order of that; far quicker than `records`."""
+        for scan_id, packed in self._sql(f"SELECT id, {name} FROM files JOIN examined USING (number) ORDER BY id"):
+            yield scan_id, _unpacked(name, packed)
 
     def record_of(self, number: int) -> Examined:
         return _examined(*self._sql("SELECT * FROM examined WHERE number = ?", [int(number)]).fetchone()[1:])
@@ -244,13 +255,10 @@ def _file(number: int, scan_id: str, path: bytes, stamp: str, unit: str, failure
 
 
 def _examined(*row: Any) -> Examined:
-    digest, side, unit, confidence, coverage, misfit, doubts, remarks, matrix, signature, measures, sections = row
-    return Examined(
-        *(digest, side, unit, confidence, coverage, misfit),
-        tuple(json.loads(doubts)),
-        tuple(json.loads(remarks)),
-        np.frombuffer(matrix, "<f8").reshape(3, 4),
-        np.frombuffer(signature, "<f8"),
-        np.frombuffer(measures, "<f4"),
-        np.frombuffer(sections, "<f4").reshape(-1, len(SECTION)),
-    )
+    fields = [*row[:6], *(tuple(json.loads(text)) for text in row[6:8]), *map(_unpacked, PACKING, row[8:])]
+    return Examined(*fields)
+
+
+def _unpacked(name: Packed, content: bytes) -> Floats:
+    kind, shape = PACKING[name]
+    return np.frombuffer(content, kind).reshape(shape)

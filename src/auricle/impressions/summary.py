@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from auricle.core import Floats, InputError, Ints, Surface
-from auricle.io.archives import from_versioned, read_arrays, versioned, write_arrays
+from auricle.io.archives import NONE, from_versioned, read_arrays, versioned, write_arrays
 from auricle.model.statistics import Cluster, Clustering
 
 SUMMARY_FILE = "survey.npz"
@@ -50,6 +52,15 @@ class Basis:
 
 
 @dataclass(frozen=True, eq=False)
+class CanalScores:
+    """For clusters that go by the canal alone. Offsets times `axes` give scores like the sample's and the centres'."""
+
+    axes: Floats = field(repr=False)
+    scores: Floats = field(repr=False)
+    centres: Floats = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
     """Scans drawn evenly from those that have scores, with an entry for each in every field.
 
@@ -63,6 +74,7 @@ class Sample:
     scores: Floats = field(repr=False)
     outliers: Ints = field(repr=False)
     clustering: Clustering | None
+    canals: CanalScores | None = None
 
     def __post_init__(self) -> None:
         _require_at_most(MOST_SAMPLED, self.ids, "sampled scans")
@@ -158,7 +170,10 @@ class SurveySummary:
 
 def read_summary(folder: str | Path) -> SurveySummary:
     path = Path(folder) / SUMMARY_FILE
-    return from_versioned(SurveySummary, read_arrays(path), FORMAT_VERSION, path)
+    arrays = read_arrays(path)
+    if "sample.canals.axes" not in arrays:  # the format does not require them
+        arrays[f"sample.canals.{NONE}"] = np.array(True)
+    return from_versioned(SurveySummary, arrays, FORMAT_VERSION, path)
 
 
 def _require_at_most(most: int, entries: Sized, what: str) -> None:

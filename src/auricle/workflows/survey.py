@@ -85,7 +85,8 @@ def survey(
             space = settle_space(ledger, labels, reference, descriptor)
             describe_new(ledger, reference, space, batch)
         census = Census.of(ledger, labels)
-        population, sample, found = model_population(census, space, clusters, seed)
+        laid = reference if descriptor == "surface" else None  # the others were chosen for what they weigh
+        population, sample, found = model_population(census, space, clusters, seed, laid)
         summary = summarise(census, population, sample, found, reference, descriptor, tolerance, seed)
         with files.staged() as stage:
             write_tables(stage, census, population)

@@ -7,17 +7,23 @@ import numpy as np
 
 from auricle.align.placement import Placement
 from auricle.core import Floats, InputError, Ints
+from auricle.impressions.canal_view import canal_axes
 from auricle.impressions.census import Census
-from auricle.impressions.summary import MOST_SAMPLED, Sample
+from auricle.impressions.reference import Reference
+from auricle.impressions.summary import MOST_SAMPLED, CanalScores, Sample
 from auricle.model.shape_model import Representation, ShapeModel
 from auricle.model.statistics import Cluster
 from auricle.stats.assignment import assigned
+from auricle.stats.kmeans import centres
 from auricle.stats.outliers import outlier_limit
 from auricle.stats.pca import Pca
 from auricle.workflows.clusters import cluster_scores, describe_clusters
 from auricle.workflows.survey_stages import rows_of
 
 MOST_MODES = 30
+FORETOLD = 0.8  # of the canals' clusters, if those of whole shapes are to stand for them too
+BY_CANAL = "Whole shapes show no clear clusters, so these go by the canal alone. "
+OTHER_CANALS = " The canals alone fall into other clusters: for those, use the descriptor tube."
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +51,12 @@ class Population:
 
 
 def model_population(
-    census: Census, space: Representation[Any], count: int | None, seed: int
+    census: Census, space: Representation[Any], count: int | None, seed: int, reference: Reference | None = None
 ) -> tuple[Population, Sample, tuple[Cluster, ...]]:
-    """Only the modelled scans shape the modes and the clusters. The others are then placed among them."""
+    """Only the modelled scans shape the modes and the clusters. The others are then placed among them.
+
+    With the `reference`, clusters are sought among the canals alone as well.
+    """
     rows = census.modelled
     if len(rows) < 2:
         cause = next(f"{each.file.id}: {each.reasons[0]}" for each in census.standings() if each.reasons)
@@ -59,16 +68,25 @@ def model_population(
     model = ShapeModel(space, pca, Placement("rigid", mirror=True), outlier_limit(distances[rows]))
 
     clustering = cluster_scores(scores[rows], census.people.among(rows), count, seed)
+    drawn, canals = census.drawn(rows, MOST_SAMPLED), None
+    among = np.searchsorted(rows, drawn)
+    if clustering and reference and (axes := canal_axes(reference, census.offsets(drawn), MOST_MODES)) is not None:
+        own = _canal_scores(census, rows, axes)
+        by_canal = cluster_scores(own, census.people.among(rows), count, seed)
+        if by_canal and by_canal.distinct and not clustering.distinct:
+            clustering = replace(by_canal, statement=BY_CANAL + by_canal.statement)
+            canals = CanalScores(axes, own[among], centres(own, by_canal.labels - 1))
+        elif by_canal and by_canal.distinct and _cuts_across(by_canal.labels, clustering.labels):
+            clustering = replace(clustering, statement=clustering.statement + OTHER_CANALS)
     clusters = describe_clusters(clustering, scores[rows], pca, [census.ids[row] for row in rows]) if clustering else ()
-    drawn = census.drawn(rows, MOST_SAMPLED)
-    among, standings = np.searchsorted(rows, drawn), [census.standing(row) for row in drawn]
     sample = Sample(
-        tuple(each.file.id for each in standings),
-        tuple(each.found.side for each in standings if each.found),
-        tuple(each.status for each in standings),
+        tuple(census.ids[row] for row in drawn),
+        tuple(census.sides[drawn].tolist()),
+        tuple("ok" if sound else "doubtful" for sound in census.sound[drawn]),
         scores[drawn],
         np.flatnonzero(distances[drawn] > model.outlier_distance),
         clustering and replace(clustering, labels=clustering.labels[among], distances=clustering.distances[among]),
+        canals,
     )
     labels = _labels(census, scores, model, sample, clusters)
     if clustering:
@@ -93,13 +111,27 @@ def _scored(census: Census, space: Representation[Any], pca: Pca) -> tuple[Float
     return scores, distances
 
 
+def _canal_scores(census: Census, rows: Ints, axes: Floats) -> Floats:
+    blocks = census.ledger.blocks("offsets", census.numbers[rows])
+    return np.concatenate([block @ axes.astype(np.float32) for block in blocks])
+
+
+def _cuts_across(labels: Ints, others: Ints) -> bool:
+    """Whether many rows have another label than most of those that share theirs among the `others`."""
+    usual = sum(np.bincount(labels[others == other]).max() for other in np.unique(others))
+    return bool(usual < FORETOLD * len(labels))
+
+
 def _labels(
     census: Census, scores: Floats, model: ShapeModel[Any], sample: Sample, clusters: tuple[Cluster, ...]
 ) -> Ints:
-    labels = np.zeros(len(scores), int)
-    if sample.clustering:
-        centres = model.pca.scores(np.array([each.pca.mean for each in clusters]), model.representation.metric)
-        labels[census.described] = 1 + assigned(
-            scores[census.described], centres, sample.scores, sample.clustering.labels - 1
-        )
+    labels, rows = np.zeros(len(scores), int), np.flatnonzero(census.described)
+    if not sample.clustering or not len(rows):
+        return labels
+    if canals := sample.canals:
+        own, middles, known = _canal_scores(census, rows, canals.axes), canals.centres, canals.scores
+    else:
+        middles = model.pca.scores(np.array([each.pca.mean for each in clusters]), model.representation.metric)
+        own, known = scores[rows], sample.scores
+    labels[rows] = 1 + assigned(own, middles, known, sample.clustering.labels - 1)
     return labels

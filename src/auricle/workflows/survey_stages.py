@@ -1,6 +1,7 @@
 """The long stages of a survey. Each does only what the ledger lacks, and keeps it there as it goes."""
 
 import logging
+from dataclasses import replace
 from heapq import nsmallest
 from pkgutil import resolve_name
 from typing import Any
@@ -9,6 +10,7 @@ from auricle.batch.runner import Batch, Failure
 from auricle.core import InputError
 from auricle.impressions.census import Census, lot_of
 from auricle.impressions.examining import canal_of, encode, examine, laid_surface
+from auricle.impressions.intake import stamp_of
 from auricle.impressions.labels import AGREEMENT, Labels
 from auricle.impressions.ledger import Ledger, Rows
 from auricle.impressions.reference import Reference, build_reference
@@ -66,10 +68,15 @@ def examine_new(ledger: Ledger, reference: Reference, batch: Batch) -> None:
     numbers, guide = ledger.unexamined(), canal_of(reference)
     calls = ((file.path, file.unit or None, reference, guide) for file in map(ledger.file, numbers))
     for row, outcome in batch.stream("Examining scans", examine, calls, len(numbers)) if len(numbers) else ():
+        file = ledger.file(numbers[row])
         if isinstance(outcome, Failure):
-            ledger.fail(numbers[row], outcome.reason.removeprefix(f"{ledger.file(numbers[row]).path}: "))
+            ledger.fail(file.number, outcome.reason.removeprefix(f"{file.path}: "))
         else:
-            ledger.record(numbers[row], *outcome)
+            found, offsets = outcome
+            # The checksum of a file that changed meanwhile may be of other bytes than those that were examined.
+            ledger.record(
+                file.number, found if stamp_of(file.path) == file.stamp else replace(found, digest=""), offsets
+            )
         ledger.commit_if_due()
     ledger.commit()
 

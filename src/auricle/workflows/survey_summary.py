@@ -36,18 +36,16 @@ def summarise(
     tolerance: float,
     seed: int,
 ) -> kept.SurveySummary:
-    tally: Counter[str] = Counter()
     kinds: Counter[Kind] = Counter()
     examples: dict[Kind, list[int]] = defaultdict(list)
-    for row, each in enumerate(census.standings()):
-        tally.update([each.status, each.found.side] if each.found else [each.status])
-        for kind in _kinds(each):
+    for row in np.flatnonzero(~census.sound).tolist():
+        for kind in _kinds(census.standing(row)):
             kinds[kind] += 1
             if len(examples[kind]) < kept.MOST_DOUBTFUL:
                 examples[kind].append(row)
     outliers = population.outliers[census.sound[population.outliers]]
-    ok, doubted, failed, left, right = (tally[name] for name in ("ok", "doubtful", "failed", "L", "R"))
-    counts = kept.Counts(ok, doubted, failed, left, right, len(census.modelled), len(outliers))
+    ok, (failed, left, right) = int(census.sound.sum()), (int((census.sides == side).sum()) for side in ("", "L", "R"))
+    counts = kept.Counts(ok, left + right - ok, failed, left, right, len(census.modelled), len(outliers))
     reasons = tuple(
         kept.Reason(*kind, count, census.ids[examples[kind][0]]) for kind, count in kinds.most_common(kept.MOST_REASONS)
     )
@@ -129,8 +127,7 @@ def _sizes(
     census: Census, reference: Reference, tolerance: float, seed: int
 ) -> tuple[tuple[kept.SizeSet, ...], kept.SizingRule | None]:
     rows, region = census.drawn(census.modelled, SIZING_SAMPLE), reference.surface
-    offsets = np.concatenate(list(census.ledger.blocks("offsets", census.numbers[rows])))
-    laid = offsets.reshape(len(rows), -1, 3) + region.vertices.astype(np.float32)
+    laid = census.offsets(rows).reshape(len(rows), -1, 3) + region.vertices.astype(np.float32)
     sizing = size_range(laid, region, census.people.among(rows), tolerance=tolerance, seed=seed)
     if sizing is None:
         return (), None

@@ -7,7 +7,7 @@ import numpy as np
 
 from auricle.core import Floats
 from auricle.impressions.census import Census
-from auricle.impressions.ledger import MEASURES, SECTION, Examined
+from auricle.impressions.ledger import MEASURES, SECTION
 from auricle.io.tables import write_table
 from auricle.model.results import TRANSFORM_COLUMNS, readable, score_columns
 from auricle.workflows.survey_population import Population
@@ -20,17 +20,15 @@ COLUMNS = (
 
 
 def write_tables(folder: Path, census: Census, population: Population) -> None:
-    def examined() -> Iterator[tuple[str, Examined]]:
-        return ((file.id, found) for file, found in census.ledger.records() if found)
-
+    arrays = census.ledger.arrays
     write_table(folder / "scans.csv", COLUMNS, _scan_rows(census, population))
     scores = ([census.ids[row], *population.scores[row]] for row in np.flatnonzero(census.described))
     write_table(folder / "scores.csv", score_columns(population.model.mode_count), scores)
-    transforms = ([name, *found.matrix.ravel().tolist()] for name, found in examined())
+    transforms = ([name, *matrix.ravel().tolist()] for name, matrix in arrays("matrix"))
     write_table(folder / "transforms.csv", TRANSFORM_COLUMNS, transforms)
-    measures = ([name, *_cells(found.measures)] for name, found in examined() if len(found.sections))
+    measures = ([name, *_cells(values)] for name, values in arrays("measures") if not np.isnan(values).all())
     write_table(folder / "measurements.csv", ("id", *MEASURES), measures)
-    sections = ([name, *section] for name, found in examined() for section in _rounded(found.sections))
+    sections = ([name, *section] for name, values in arrays("sections") for section in _rounded(values))
     write_table(folder / "sections.csv", ("id", *SECTION), sections)
 
 
