@@ -21,6 +21,10 @@ SCAN, MARKS = auricle.Scan("a", cube()), auricle.Landmarks(np.eye(3))
         ("read_surface", {"path": ["a.ply"]}, "a path, not a list of str"),
         ("fit", {"scans": "absent", "clusters": 2.5}, "a whole number or None, not 2.5"),
         ("fit", {"scans": "absent", "progress": True}, "a function or None, not True"),
+        ("fit", {"scans": "absent", "mirror": "False"}, "True or False, not 'False'"),
+        ("fit", {"scans": "absent", "options": {"gamma": 1}}, "auricle.MatchOptions or None, not a dict of int"),
+        ("MatchOptions", {"gamma": "3"}, "a number, not '3'"),
+        ("Scan", {"id": "a", "surface": "a.ply"}, "auricle.Surface, not 'a.ply'"),
         ("write_landmark_table", {"path": "a.csv", "specimens": [MARKS]}, "a dict by id (each auricle.Landmarks)"),
     ],
 )
@@ -29,6 +33,28 @@ def test_the_argument_of_the_wrong_kind_is_named(tmp_path, monkeypatch, name, gi
     with pytest.raises(auricle.InputError, match=re.escape(f"{name}: {list(given)[-1]} must be {message}")):
         getattr(auricle, name)(**given)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: auricle.Transform().apply(SCAN), "pass its .surface"),
+        (lambda: auricle.Transform() @ cube(), "use .apply"),
+        (lambda: auricle.Transform.of([1, 2, 3]), "3×3"),
+        (lambda: auricle.Transform.of(shift=None), "NoneType"),
+        (lambda: auricle.Surface(cube().vertices, cube().faces / 2), "not whole"),
+        (lambda: cube().subset([True, False]), "a mask of 12"),
+        (lambda: auricle.Landmarks(np.eye(3), 3), "must be a list"),
+        (lambda: auricle.centroid_size([1, 2, 3]), "not (3,)"),
+        (lambda: auricle.points_over(cube(), MARKS, 10**30), "over 100,000"),
+        (lambda: auricle.write_landmark_table("scans\08.csv", {}), "must be a path"),
+        (lambda: auricle.landmarks({1: MARKS, 2: MARKS}), "the id 1, which is not text"),
+        (lambda: auricle.landmarks("absent", seed=-1), "the seed cannot be negative"),
+    ],
+)
+def test_a_mistaken_value_is_explained(call, message):
+    with pytest.raises(auricle.InputError, match=re.escape(message)):
+        call()
 
 
 def test_a_bug_is_not_blamed_on_sound_arguments():
@@ -43,7 +69,7 @@ def test_a_bug_is_not_blamed_on_sound_arguments():
 
 def test_a_call_that_works_is_left_alone():
     def plain(count: int, names: list[str]):
-        return count, list(names)
+        return len(range(count)), list(names)
 
     assert arguments.checked(plain)(1e3, iter("ab")) == (1000, ["a", "b"])
 

@@ -154,6 +154,7 @@ def test_a_wild_shape_is_the_only_outlier(space, vectors):
         ("shape", ([[1, 2]],), "at most 5"),
         ("sample", (-1,), "negative"),
         ("sample", (1, -1), "negative"),
+        ("sample", (10**30,), "over 1,000,000"),
     ],
 )
 def test_impossible_requests_are_refused(model, verb, arguments, message):

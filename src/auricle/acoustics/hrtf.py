@@ -18,6 +18,7 @@ from auricle.acoustics.impulse import Hrirs, impulse_responses
 from auricle.acoustics.spectra import SAME, Complexes, minimum_phase, resampled
 from auricle.core import Floats, InputError, Ints, read_only
 from auricle.core.arguments import checked, checked_fields
+from auricle.core.arrays import chosen_rows
 
 EARS = ("left", "right")
 
@@ -93,6 +94,7 @@ class Hrtf:
         if over is None:
             weights = solid_angle_weights(self.directions)
         else:
+            over = as_directions(over)
             mixing, covered = interpolation(self.directions, over)
             if not covered.all():
                 raise InputError(f"{np.sum(~covered)} of the directions to average over are not covered")
@@ -112,7 +114,8 @@ class Hrtf:
 
     @checked
     def subset(self, kept_directions: NDArray[np.bool_] | Ints) -> "Hrtf":
-        return replace(self, values=self.values[:, kept_directions], directions=self.directions[kept_directions])
+        kept = chosen_rows(np.arange(len(self.directions)), kept_directions)
+        return replace(self, values=self.values[:, kept], directions=self.directions[kept])
 
     @checked
     def of_ears(self, ears: Sequence[str]) -> "Hrtf":

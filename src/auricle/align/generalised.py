@@ -77,6 +77,8 @@ def procrustes(
 def centroid_size(points: ArrayLike) -> Floats:
     """For (..., k, d) points, the root of the summed squared distances from their centre."""
     points = np.asarray(points, dtype=float)
+    if points.ndim < 2:
+        raise InputError(f"the points must be a (..., k, d) array, not {points.shape}")
     return _norms(points - points.mean(axis=-2, keepdims=True), np.ones(points.shape[-2]))
 
 

@@ -26,6 +26,8 @@ def estimate_missing(points: ArrayLike, mean: Floats | None = None, reflect: boo
     if placed.all():
         return filled
     mean = placed_mean(filled, reflect) if mean is None else mean
+    if np.shape(mean) != filled.shape[1:] or not np.isfinite(mean).all():
+        raise InputError(f"the mean must be a {filled.shape[1:]} array with no gaps")
     mean = mean / centroid_size(mean)
     patterns, pattern_of = np.unique(placed, axis=0, return_inverse=True)
     for number, known in enumerate(patterns):

@@ -9,6 +9,8 @@ from auricle.anatomy.geodesics import Geodesics
 from auricle.anatomy.polyline import Polyline
 from auricle.core import Floats, InputError, Landmarks, Surface
 
+MOST_BETWEEN = 100_000
+
 
 def points_along(shape: Surface | ArrayLike, anchors: Landmarks, between: int, *, closed: bool = False) -> Landmarks:
     """The anchors, with `between` points from each to the next, evenly spaced by length and named "a-b 1" and so on.
@@ -16,7 +18,7 @@ def points_along(shape: Surface | ArrayLike, anchors: Landmarks, between: int, *
     On a surface they follow the shortest path. `closed` also joins the last anchor to the first, and the ends of an
     (n, d) outline. That is followed in the order of the anchors, or with only one or two of them anticlockwise.
     """
-    _require_anchors(anchors, between, 3 if isinstance(shape, Surface) else np.shape(shape)[-1])
+    _require_anchors(anchors, between, 3 if isinstance(shape, Surface) else np.atleast_1d(shape).shape[-1])
     if len(anchors.names) < 2 and (isinstance(shape, Surface) or not closed):
         raise InputError("there must be at least two anchors")
     rows = [*range(len(anchors.names)), *([0] if closed else [])]
@@ -55,8 +57,8 @@ def points_over(surface: Surface, corners: Landmarks, between: int) -> Landmarks
 
 
 def _require_anchors(anchors: Landmarks, between: int, dimension: int) -> None:
-    if between < 0:
-        raise InputError("the number of points between anchors cannot be negative")
+    if not 0 <= between <= MOST_BETWEEN:
+        raise InputError(f"the number of points between anchors cannot be negative or over {MOST_BETWEEN:,}")
     if anchors.dimension != dimension:
         raise InputError(f"the anchors are {anchors.dimension}D, and the shape is {dimension}D")
     if anchors.missing.any():

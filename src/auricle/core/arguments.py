@@ -19,9 +19,9 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Class = TypeVar("Class", bound=type)
 
-SIMPLE = {NoneType: "None", int: "a whole number", float: "a number", Callable: "a function"}
+SIMPLE = {NoneType: "None", int: "a whole number", float: "a number", bool: "True or False", Callable: "a function"}
 WORDS = SIMPLE | {str: "text", Path: "a path", np.ndarray: "an array of numbers"}
-ACCEPTED: dict[Any, Any] = {int: Integral, float: Real, bool: object, Path: (str, os.PathLike)}
+ACCEPTED: dict[Any, Any] = {int: Integral, float: Real, bool: (Integral, np.bool_), Path: (str, os.PathLike)}
 PARTS = ("surface", "model", "points")  # what a result holds that the next function wants
 
 
@@ -43,24 +43,28 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
                 advice = f"; pass its .{parts[0]}" if parts else ""
                 raise InputError(f"{title}: {name} must be {_wanted(own)}, not {_found(value)}{advice}")
 
-    @wraps(function)
-    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    def bound(args: Any, kwargs: Any) -> inspect.BoundArguments | None:
+        """None for a call that Python itself will explain."""
         try:
-            bound = signature.bind(*args, **kwargs)
+            return signature.bind(*args, **kwargs)
         except TypeError:
-            return function(*args, **kwargs)  # Python's own message says more
-        given = bound.arguments
-        for name, value in given.items():
-            if isinstance(value, float) and value.is_integer() and int in kinds[name]:  # as in count=1e3
-                given[name] = int(value)
-        require_kinds(given, first)
-        if given.get("seed", 0) < 0:
-            raise InputError("the seed cannot be negative")
+            return None
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Result:
+        if first and (given := bound(args, kwargs)):
+            for name, value in given.arguments.items():
+                if isinstance(value, float) and value.is_integer() and int in kinds[name]:  # as in count=1e3
+                    given.arguments[name] = int(value)
+            require_kinds(given.arguments, first)
+            if (given.arguments.get("seed") or 0) < 0:
+                raise InputError("the seed cannot be negative")
+            args, kwargs = given.args, given.kwargs
         try:
-            return function(*bound.args, **bound.kwargs)
+            return function(*args, **kwargs)
         except (TypeError, ValueError, AttributeError, LookupError, StopIteration) as error:
-            if not isinstance(error, AuricleError):
-                require_kinds(given, kinds)
+            if not isinstance(error, AuricleError) and (given := bound(args, kwargs)):
+                require_kinds(given.arguments, kinds)
             raise
 
     return call
@@ -108,7 +112,9 @@ def _is(value: Any, kind: Any) -> bool:
     if origin in (Any, inspect.Parameter.empty) or not isinstance(origin, type):
         return True
     if issubclass(origin, Mapping):
-        return isinstance(value, Mapping) and all(_fits(item, _kinds(inner[1])) for item in value.values())
+        return isinstance(value, Mapping) and all(
+            _is(key, inner[0]) and _fits(item, _kinds(inner[1])) for key, item in value.items()
+        )
     if issubclass(origin, Iterable) and inner:
         if not isinstance(value, Collection) or isinstance(value, str | Mapping) or getattr(value, "ndim", 1) == 0:
             return False
@@ -116,6 +122,8 @@ def _is(value: Any, kind: Any) -> bool:
         return (any_length or len(value) == len(inner)) and all(_fits(item, _kinds(inner[0])) for item in value)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
+    if isinstance(value, str) and "\0" in value:  # as from the backslash of a Windows path
+        return False
     return isinstance(value, ACCEPTED.get(origin, origin))
 
 
@@ -149,5 +157,7 @@ def _found(value: Any) -> str:
         return f"{value!r:.60}"
     if isinstance(value, list | tuple | dict) and value:
         items = value.values() if isinstance(value, dict) else value
+        if isinstance(value, dict) and (odd := [key for key in value if not isinstance(key, str)]):
+            return f"a dict with the id {odd[0]!r:.60}, which is not text"
         return f"a {type(value).__name__} of {' and '.join(sorted({type(item).__name__ for item in items}))}"
     return f"this {type(value).__name__}"

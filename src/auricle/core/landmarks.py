@@ -20,7 +20,9 @@ class Landmarks:
         points = read_only(self.points).copy()
         if points.shape[1:] not in ((2,), (3,)) or not len(points):
             raise InputError(f"landmarks must be an (n, 2) or (n, 3) array, not {points.shape}")
-        names = tuple(self.names) or _counting(len(points))
+        if not np.iterable(self.names):
+            raise InputError(f"the landmarks' names must be a list, not this {type(self.names).__name__}")
+        names = tuple(map(str, self.names)) or _counting(len(points))
         if len(names) != len(points) or len(set(names)) < len(names):
             raise InputError(f"{len(points)} landmarks need as many different names")
         if np.isinf(points).any():
@@ -46,7 +48,7 @@ class Landmarks:
         return self.names == _counting(len(self.names))
 
     def with_points(self, points: ArrayLike) -> "Landmarks":
-        return Landmarks(np.asarray(points), self.names)
+        return Landmarks(read_only(points), self.names)
 
 
 def _counting(count: int) -> tuple[str, ...]:

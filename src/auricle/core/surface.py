@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from auricle.core.arrays import Floats, Ints, read_only
+from auricle.core.arrays import Floats, Ints, chosen_rows, read_only
 from auricle.core.errors import InputError
 
 
@@ -90,7 +90,7 @@ class Surface:
 
     def subset(self, kept_faces: NDArray[np.bool_] | Ints) -> "Surface":
         """The chosen faces, without the vertices that they no longer use."""
-        used, faces = np.unique(self.faces[kept_faces], return_inverse=True)
+        used, faces = np.unique(chosen_rows(self.faces, kept_faces), return_inverse=True)
         return Surface(self.vertices[used], faces.reshape(-1, 3))
 
     def shuffled(self, random: np.random.Generator) -> "Surface":

@@ -7,6 +7,7 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from auricle.core.arguments import checked
 from auricle.core.arrays import Floats, read_only
 from auricle.core.errors import InputError
 from auricle.core.landmarks import Landmarks
@@ -30,6 +31,7 @@ class SpatialMap(ABC):
     def apply(self, shape: Landmarks) -> Landmarks: ...
     @overload
     def apply(self, shape: ArrayLike) -> Floats: ...
+    @checked
     def apply(self, shape: Surface | Landmarks | ArrayLike) -> Surface | Landmarks | Floats:
         """Map a surface, 3D landmarks or (..., 3) points. A mirrored surface still faces outward."""
         if isinstance(shape, Landmarks):
@@ -59,8 +61,10 @@ class Transform(SpatialMap):
     @classmethod
     def of(cls, linear: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> "Transform":
         """x ↦ linear·x + shift, where `linear` is a 3×3 matrix or a scale factor."""
-        matrix = np.eye(4)
-        matrix[:3, :3] = linear if np.ndim(linear) else np.multiply(linear, np.eye(3))
+        matrix, linear, shift = np.eye(4), read_only(linear), read_only(shift)
+        if linear.shape not in ((), (3, 3)) or shift.shape not in ((), (3,)):
+            raise InputError(f"expected a factor or a 3×3 matrix, and a shift, not {linear.shape} and {shift.shape}")
+        matrix[:3, :3] = linear if linear.ndim else linear * np.eye(3)
         matrix[:3, 3] = shift
         return cls(matrix)
 
@@ -90,6 +94,8 @@ class Transform(SpatialMap):
         return Transform(np.linalg.inv(self.matrix))
 
     def __matmul__(self, first: "Transform") -> "Transform":
+        if not isinstance(first, Transform):
+            raise InputError(f"@ joins two transforms; use .apply for this {type(first).__name__}")
         return Transform(self.matrix @ first.matrix)
 
     def _move(self, points: Floats) -> Floats:

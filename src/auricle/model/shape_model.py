@@ -12,6 +12,7 @@ from auricle.align.placement import Placement
 from auricle.core import Floats, InputError, Landmarks, Outline, Surface
 from auricle.core.arguments import checked
 from auricle.io.archives import from_arrays, read_arrays, to_arrays, write_arrays
+from auricle.io.files import writing
 from auricle.stats.outliers import outlier_limit
 from auricle.stats.pca import Pca
 
@@ -134,7 +135,8 @@ class ShapeModel(Generic[Shape]):
         if not self.method:
             raise InputError(f"a model in a {type(self.representation).__name__} cannot be stored")
         arrays = to_arrays(_Header(FORMAT_VERSION, self.method, self.pca, self.placement, self.outlier_distance))
-        write_arrays(path, arrays | to_arrays(self.representation))
+        with writing(path) as temporary:
+            write_arrays(temporary, arrays | to_arrays(self.representation))
 
     @staticmethod
     @checked

@@ -45,12 +45,12 @@ def project(
     batch_in = partial(Batch, workers, progress=progress, scheduler=scheduler)
     results: Sequence[ScanResult]
     if survey := _survey_folder(model):
-        if landmarks or (isinstance(scans, Sequence) and any(isinstance(scan, Scan) for scan in scans)):
+        if landmarks is not None or (isinstance(scans, Sequence) and any(isinstance(scan, Scan) for scan in scans)):
             raise InputError("a survey takes files and folders of scans, and no landmarks")
         with batch_in(None) as batch:
             results = project_on_survey(survey, scans, out, table, unit, batch)
     elif isinstance((model := opened(model)).template, Landmarks | Outline):
-        if landmarks or table or unit:
+        if any(given is not None for given in (landmarks, table, unit)):
             raise InputError("a model of landmarks or outlines takes only their files: no table, unit or --landmarks")
         results = _project_specimens(model, scans, out)
     else:
