@@ -20,10 +20,10 @@ def waves(point, order, outgoing=False):
 
 @pytest.mark.parametrize("size", [1e-3, 1.0, np.pi, 25.0])
 def test_regular_waves_are_scipys(size):
-    point, order = size * np.array([2, -3, 6]) / 7, 12
-    found = np.empty(order**2)
-    harmonics.regular_waves(*point, np.ones(order), harmonics.legendre_steps(order), np.empty((6, order + 1)), found)
-    np.testing.assert_allclose(found, waves(point, order).real, rtol=1e-8, atol=1e-14 * min(size, 1) ** order)
+    points, order, found = size * np.array([[2, -3, 6], [-6, 2, -3]]) / 7, 12, np.empty((144, 2))
+    harmonics.regular_waves(points.T.copy(), np.ones(order), harmonics.legendre_steps(order), found)
+    expected = [waves(point, order).real for point in points]
+    np.testing.assert_allclose(found.T, expected, rtol=1e-8, atol=1e-14 * min(size, 1) ** order)
 
 
 @pytest.mark.parametrize("distance", [1e-2, 0.5, 30.0, 2000.0])

@@ -18,23 +18,25 @@ NEGLIGIBLE = 1e-14  # smaller entries would give subnormal products, which are s
 @serial
 def bessel(order: int, x: float) -> Floats:
     """jₙ(x) for n below `order`. SciPy's takes a hundred times as long to call."""
-    out = np.empty(order + 1)
-    _fill_bessel(x, out)
-    return out[:order]
+    return _bessels(max(order, 2), np.full(1, x)).ravel()[:order]
 
 
 @serial
-def _fill_bessel(x: float, out: Floats) -> None:
-    """All but the last place."""
-    last, ratio = len(out) - 1, 0.0
-    for n in range(max(last, int(1.2 * x)) + 12, 0, -1):  # jₙ/jₙ₋₁ is stable downwards
-        ratio = x / (2 * n + 1 - x * ratio or 1e-300)
-        out[min(n, last)] = ratio
-    # At a zero of j₀ the first ratio is all rounding, so the larger of j₀ and j₁ is the anchor.
-    first = np.sin(x) / x
-    out[0], out[1] = first, first * out[1] if abs(out[1]) < 1 else (first - np.cos(x)) / x
-    for n in range(2, last):
-        out[n] *= out[n - 1]
+def _bessels(order: int, x: Floats) -> Floats:
+    """(order, len(x)), for an order of 2 or more."""
+    out, ratios = np.empty((order, len(x))), np.zeros(len(x))
+    for n in range(max(order, int(1.2 * x.max())) + 12, 0, -1):  # jₙ/jₙ₋₁ is stable downwards
+        kept = out[min(n, order - 1)]
+        for i in range(len(x)):
+            kept[i] = ratios[i] = x[i] / (2 * n + 1 - x[i] * ratios[i] or 1e-300)
+    for i in range(len(x)):
+        # At a zero of j₀ the first ratio is all rounding, so the larger of j₀ and j₁ is the anchor.
+        first = out[0, i] = np.sin(x[i]) / x[i]
+        out[1, i] = first * out[1, i] if abs(out[1, i]) < 1 else (first - np.cos(x[i])) / x[i]
+    for n in range(2, order):
+        for i in range(len(x)):
+            out[n, i] *= out[n - 1, i]
+    return out
 
 
 @serial
@@ -54,24 +56,27 @@ def legendre_steps(order: int) -> Floats:
 
 
 @serial
-def regular_waves(x: float, y: float, z: float, scales: Floats, steps: Floats, work: Floats, out: Floats) -> None:
-    """scalesₙ·jₙ(r)·Yₙₘ at a point in units of 1/k. `work` is (6, order + 1), and `steps` from `legendre_steps`."""
-    order, r = len(scales), np.sqrt(x * x + y * y + z * z) + 1e-30
-    radial, cos, sin, before, now, diagonal = work[0], work[1], work[2], work[3], work[4], work[5]
-    _fill_bessel(r, radial)
-    cos[0], sin[0], diagonal[0] = 1.0, 0.0, np.sqrt(0.5 / np.pi)
-    x, y, z = x / r, y / r, z / r
-    for n in range(order):
-        if n:
-            cos[n], sin[n] = cos[n - 1] * x - sin[n - 1] * y, sin[n - 1] * x + cos[n - 1] * y  # these carry sinᵐθ
-            diagonal[n] = diagonal[n - 1] * np.sqrt(1 + 0.5 / n)
-        for m in range(n):
-            before[m], now[m] = now[m], (z * now[m] - steps[max(n - 2, 0), m] * before[m]) / steps[n - 1, m]
-        before[n], now[n] = 0.0, diagonal[n]
-        size = radial[n] * scales[n]
-        out[n * n] = size * now[0] * np.sqrt(0.5)
-        for m in range(1, n + 1):
-            out[n * n + m], out[n * n + n + m] = size * now[m] * cos[m], size * now[m] * sin[m]
+def regular_waves(points: Floats, scales: Floats, steps: Floats, out: Floats) -> None:
+    """(terms, n) values of scalesₙ·jₙ(r)·Yₙₘ at (3, n) points in units of 1/k. `steps` are from `legendre_steps`."""
+    order, count, work = len(scales), points.shape[1], np.zeros((8, points.shape[1]))
+    r, x, y, z, cos, sin, before, now = work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[7]
+    for i in range(count):
+        r[i] = np.sqrt(points[0, i] ** 2 + points[1, i] ** 2 + points[2, i] ** 2) + 1e-30
+        x[i], y[i], z[i], cos[i] = points[0, i] / r[i], points[1, i] / r[i], points[2, i] / r[i], 1.0
+    radial, diagonal = _bessels(order, r), np.sqrt(0.5 / np.pi)
+    for m in range(order):
+        before[:], now[:] = 0.0, diagonal if m else diagonal * np.sqrt(0.5)
+        for n in range(m, order):
+            scale, below, above = scales[n], steps[max(n - 1, 0), m], 1 / steps[n, m]
+            own, cosines, sines = radial[n], out[n * n + m], out[n * n + n + m]
+            for i in range(count if m else 0):
+                sines[i] = scale * own[i] * now[i] * sin[i]
+            for i in range(count):
+                cosines[i] = scale * own[i] * now[i] * cos[i]
+                before[i], now[i] = now[i], (z[i] * now[i] - below * before[i]) * above
+        diagonal *= np.sqrt(1 + 0.5 / (m + 1))
+        for i in range(count):
+            cos[i], sin[i] = cos[i] * x[i] - sin[i] * y[i], sin[i] * x[i] + cos[i] * y[i]  # these carry sinᵐθ
 
 
 @lru_cache(maxsize=1024)

@@ -23,6 +23,7 @@ TRUNCATION = 0.07
 LEAST_ORDER = 5
 NUDGE = 1e-4  # of a box or a radian, for the central difference along the normal
 DISTANT = 3.0  # in a box's radii: how near the partners of its parent can come
+FACES = 8  # whose waves are found at once
 
 _POINTS, _WEIGHTS = SIX_POINTS
 
@@ -173,19 +174,30 @@ def _tested_waves(
     """(2, vertices, terms): each regular wave, and its normal derivative over k, integrated with each hat function."""
     terms, points, weights = len(scales) ** 2, _POINTS, _WEIGHTS
     out = np.zeros((2, count, terms), np.float32)
-    work, sides = np.empty((6, len(scales) + 1)), np.empty((2, terms))
-    for face in range(len(corners)):
-        normal = nudge * normals[face, 0], nudge * normals[face, 1], nudge * normals[face, 2]
-        places = points @ corners[face]
-        for point in range(len(points)):
-            x, y, z = places[point]
-            harmonics.regular_waves(x + normal[0], y + normal[1], z + normal[2], scales, steps, work, sides[0])
-            harmonics.regular_waves(x - normal[0], y - normal[1], z - normal[2], scales, steps, work, sides[1])
+    places, waves = np.zeros((3, FACES, len(points), 2)), np.empty((terms, FACES * len(points) * 2))
+    for start in range(0, len(corners), FACES):
+        for face in range(start, min(start + FACES, len(corners))):
+            for axis in range(3):
+                (a, b, c), step = corners[face, :, axis], nudge * normals[face, axis]
+                for point in range(len(points)):
+                    place = points[point, 0] * a + points[point, 1] * b + points[point, 2] * c
+                    places[axis, face - start, point, 0], places[axis, face - start, point, 1] = (
+                        place + step,
+                        place - step,
+                    )
+        harmonics.regular_waves(places.reshape(3, -1), scales, steps, waves)
+        for face in range(start, min(start + FACES, len(corners))):
             for corner in range(3):
-                row = rows[face, corner]
-                if row >= 0:
-                    weight = weights[point] * areas[face] * points[point, corner] / 2
-                    for term in range(terms):
-                        out[0, row, term] += weight * (sides[0, term] + sides[1, term])
-                        out[1, row, term] += weight / nudge * (sides[0, term] - sides[1, term])
+                row, at, half = rows[face, corner], np.uint64((face - start) * len(points) * 2), areas[face] / 2
+                for term in range(terms if row >= 0 else 0):
+                    total = slope = 0.0
+                    for point in range(len(points)):
+                        above, below = (
+                            waves[term, at + np.uint64(2 * point)],
+                            waves[term, at + np.uint64(2 * point + 1)],
+                        )
+                        total += weights[point] * points[point, corner] * (above + below)
+                        slope += weights[point] * points[point, corner] * (above - below)
+                    out[0, row, term] += half * total
+                    out[1, row, term] += half / nudge * slope
     return out

@@ -100,6 +100,11 @@ def converged(attempt: Callable[[bool], Solution]) -> Solution:
     )
 
 
+def converged_solution(surface: Surface, patch: Ints, frequency: float, points: Floats) -> Solution:
+    """`solve`, as a task. It is in this module so that a worker need load nothing but the solver."""
+    return converged(lambda thorough: solve(surface, patch, frequency, points, thorough=thorough))
+
+
 def wavenumber(frequency: float) -> float:
     """In radians per mm."""
     return 2 * np.pi * frequency / SPEED_OF_SOUND / 1000

@@ -11,7 +11,7 @@ from auricle.acoustics.directions import to_cartesian
 from auricle.acoustics.hrtf import Hrtf
 from auricle.acoustics.sweep import GUIDED_SHARE, Sweep, first_frequencies, likely_solves, probe_points
 from auricle.batch.runner import Batch, results_of
-from auricle.core import AuricleError, Complexes, Floats, Ints, Surface
+from auricle.core import AuricleError, Complexes, Floats
 from auricle.mesh.parts import diagonal
 from auricle.workflows.band import Band
 from auricle.workflows.head import EarMesh
@@ -98,7 +98,7 @@ def _solve(ears: Ears, asked: dict[str, Floats], points: Floats, batch: Batch, s
     # A worker prepares a mesh once while it stays with it. The dearest go first, so that none ends alone with one.
     jobs = [(name, frequency) for name, listed in asked.items() for frequency in listed[::-1].tolist()]
     outcomes = batch.map(
-        stage, converged_solution, [(ears[name].surface, ears[name].patch, f, points) for name, f in jobs]
+        stage, solver.converged_solution, [(ears[name].surface, ears[name].patch, f, points) for name, f in jobs]
     )
     try:
         solutions = dict(zip(jobs, results_of(outcomes, [f"{f:g} Hz, {name}" for name, f in jobs]), strict=True))
@@ -122,10 +122,6 @@ def _account(name: str, sweep: Sweep) -> list[str]:
         f"{count}; interpolation missed the last checks by {sweep.error_db:.3f} dB on average.",
         f"Solved for the {name}, in Hz: {' '.join(f'{each:g}' for each in sorted(sweep.solved))}",
     ]
-
-
-def converged_solution(surface: Surface, patch: Ints, frequency: float, points: Floats) -> solver.Solution:
-    return solver.converged(lambda thorough: solver.solve(surface, patch, frequency, points, thorough=thorough))
 
 
 def _straight_delays(microphone: Floats, points: Floats) -> Floats:
