@@ -4,10 +4,12 @@ import csv
 import logging
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 import sofar
+from open_canals import with_open_canal
 from references import sphere
 from solids import assert_solid
 from surface_checks import closest, random_pose
@@ -17,10 +19,12 @@ from auricle import AuricleError, InputError, Scan, Transform
 from auricle.acoustics import solver, sweep
 from auricle.acoustics.directions import to_cartesian
 from auricle.align.placement import Placement
+from auricle.anatomy.blocking import INWARD, canal_vertices, open_canal, spanned
 from auricle.anatomy.pinnae import pinna_points
+from auricle.lddmm.space import MomentumSpace
 from auricle.mesh.holes import closed, rims
 from auricle.workflows import loudness, wearer
-from auricle.workflows.wearer import find_hosts
+from auricle.workflows.wearer import find_hosts, put_on
 
 SMALL = {"modes": [1], "sd": [2], "max_frequency": 2000, "refinement": 0.4}
 NAMES = ["mean", "mean_remeshed", "mode1_sd+2"]
@@ -175,6 +179,31 @@ def test_a_head_with_only_a_right_pinna_lends_its_mirror_image(made_up_head):
     assert set(left.facts) - set(right.facts) == {"Head: it has no fine left pinna, so that side mirrors the other"}
 
 
+def ear_with_canal(head, depth):
+    """The canal ends at the eardrum, 22 mm in, or is cut off before."""
+    bored = with_open_canal(head.surface, head.left)
+    offsets = bored.face_centres - head.left
+    beyond = (offsets[:, 1] < -depth) & (np.linalg.norm(offsets[:, ::2], axis=1) < 12)
+    return bored.subset((np.linalg.norm(offsets, axis=1) < 46) & ~beyond)
+
+
+@pytest.mark.parametrize("depth", [4, 12, 30])
+def test_an_ears_canal_is_drawn_up_to_its_entrance_unless_it_is_only_a_pit(made_up_head, depth):
+    ear = ear_with_canal(made_up_head, depth)
+    canal = canal_vertices(ear, made_up_head.left)
+    assert canal.any() == (depth > 7)
+    assert closest(spanned(ear, canal).vertices[canal], made_up_head.surface)[0].max(initial=0) < 2
+
+
+def test_a_templates_open_canal_is_blocked_before_it_is_worn(clean_fit, made_up_head):
+    (host,), template = find_hosts(made_up_head, None, ["L"]), ear_with_canal(made_up_head, 12)
+    space = MomentumSpace.on(template, clean_fit.model.representation.options)
+    wearing = put_on(host, template, space, clean_fit.model.placement)
+    assert "open canal is blocked" in wearing.fact
+    assert open_canal(wearing.worn.surface, wearing.worn.microphone, INWARD) is None
+    assert np.linalg.norm(wearing.worn.microphone - host.microphone) < 2
+
+
 def personalize(model, ears, head, out=None, **options):
     return auricle.personalize(model, ears, out, head=head, max_frequency=2000, workers=1, **options)
 
@@ -215,6 +244,12 @@ def test_two_scans_go_to_the_sides_that_their_shapes_say(clean_fit, made_up, mad
     assert len(left) == len(right) == 1 and left[0] > 1.05 * right[0]
     assert len(solved) == 2 and not any("mirror image" in line for line in hrtf.record)
     assert hrtf.record[0] == "The left ear is from a scan." and "doubtful" in hrtf.record[1]
+
+
+def test_a_refinement_that_is_not_positive_is_refused_before_anything_is_read():
+    for call in (partial(auricle.study, "no model"), partial(auricle.personalize, "no model", "no ear")):
+        with pytest.raises(InputError, match="the refinement must be a positive number, not 0"):
+            call(refinement=0)
 
 
 def test_scans_that_cannot_be_one_listeners_ears_are_refused(clean_fit, made_up, made_up_head, tmp_path):

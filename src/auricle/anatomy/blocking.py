@@ -4,15 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import eye_array
+from scipy.sparse.linalg import spsolve
 
 from auricle.core import Floats, Surface
 from auricle.mesh.centreline_ends import MOUTH_FLARE
 from auricle.mesh.mending import mended
 from auricle.mesh.parts import component_labels
 from auricle.mesh.places import faces_around
+from auricle.mesh.remesh import averaging
 from auricle.mesh.splitting import bisected
 from auricle.mesh.topology import boundary_edges, half_edges
 
+INWARD = np.array([0.3, -1, 0]) / np.hypot(0.3, 1)  # as a left canal starts
 REACH = 45.0  # holds a whole canal, from either end
 SEARCH = 8.0
 STEP, FLARE_STEPS = 0.5, 3
@@ -70,9 +74,34 @@ def blocked(head: Surface, canal: OpenCanal) -> Surface:
         return RIM_EDGE + np.abs(canal.depth_of(points)) + 2 * aside
 
     head = bisected(head, longest)
-    tip = int(np.linalg.norm(head.vertices - canal.tip, axis=1).argmin())
-    within = _pocket(head, canal.depth_of(head.vertices) > 0, tip)
-    return mended(head.subset(np.flatnonzero(~within[head.faces].any(axis=1)))).surface
+    return mended(head.subset(np.flatnonzero(~_within(head, canal)[head.faces].any(axis=1)))).surface
+
+
+def canal_vertices(ear: Surface, point: Floats) -> NDArray[np.bool_]:
+    """Which vertices of a left ear, turned as on a head, lie in an open canal near the point. It may be cut off."""
+    rim = boundary_edges(ear.faces)
+    _, first, loops = np.unique(
+        component_labels(len(ear.vertices), rim)[rim[:, 0]], return_index=True, return_inverse=True
+    )
+    fans = np.column_stack([rim[:, ::-1], rim[first[loops], 0]])
+    holes = fans[loops != np.bincount(loops, minlength=1).argmax()]
+    whole = Surface(ear.vertices, np.vstack([ear.faces, holes[(holes[:, :2] != holes[:, 2:]).all(axis=1)]]))
+    canal = open_canal(whole, point, INWARD)
+    return _within(whole, canal) if canal else np.zeros(len(ear.vertices), bool)
+
+
+def spanned(ear: Surface, canal: NDArray[np.bool_]) -> Surface:
+    """With a canal's vertices drawn up into a membrane across its entrance. Unlike a cap, that keeps the numbering."""
+    if not canal.any():
+        return ear
+    means, vertices = averaging(half_edges(ear.faces), len(canal))[canal], np.array(ear.vertices)
+    vertices[canal] = spsolve(eye_array(canal.sum()) - means[:, canal], means[:, ~canal] @ vertices[~canal])
+    return ear.with_vertices(vertices)
+
+
+def _within(skin: Surface, canal: OpenCanal) -> NDArray[np.bool_]:
+    tip = int(np.linalg.norm(skin.vertices - canal.tip, axis=1).argmin())
+    return _pocket(skin, canal.depth_of(skin.vertices) > 0, tip)
 
 
 def _pocket(skin: Surface, beyond: NDArray[np.bool_], seed: int) -> NDArray[np.bool_]:

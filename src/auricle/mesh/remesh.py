@@ -75,7 +75,7 @@ def trimmed(surface: Surface, kept_vertices: NDArray[np.bool_]) -> Surface:
     surface = _without_scraps(surface, part_labels(surface.faces))
 
     vertices, rim = np.array(surface.vertices), boundary_edges(surface.faces)
-    along_rim, over_skin = _averaging(rim, len(vertices)), _averaging(half_edges(surface.faces), len(vertices))
+    along_rim, over_skin = averaging(rim, len(vertices)), averaging(half_edges(surface.faces), len(vertices))
     on_rim = np.isin(np.arange(len(vertices)), rim)
     beside_rim = (over_skin @ over_skin @ on_rim > 0) & ~on_rim
     for _ in range(SWEEPS // 3):
@@ -93,19 +93,19 @@ def _without_scraps(surface: Surface, pieces: Ints) -> Surface:
 def _without_creases(surface: Surface) -> Surface:
     """Smooth the few places where neighbouring triangles turn sharply: a deformation would fold them."""
     neighbours = face_neighbours(surface.faces)
-    averaging = _averaging(half_edges(surface.faces), len(surface.vertices))
+    means = averaging(half_edges(surface.faces), len(surface.vertices))
     for _ in range(SWEEPS):
         first, second = surface.face_normals[neighbours.T]
         sharp = np.unique(surface.faces[neighbours[np.einsum("nd,nd->n", first, second) < CREASE]])
         if len(sharp) == 0:
             break
         vertices: Floats = np.array(surface.vertices)
-        vertices[sharp] = (vertices[sharp] + averaging[sharp] @ vertices) / 2
+        vertices[sharp] = (vertices[sharp] + means[sharp] @ vertices) / 2
         surface = surface.with_vertices(vertices)
     return surface
 
 
-def _averaging(edges: Ints, count: int) -> csr_array:
+def averaging(edges: Ints, count: int) -> csr_array:
     """The matrix that gives each vertex the mean over its neighbours along these edges."""
     tails, heads = np.concatenate([edges, edges[:, ::-1]]).T
     return csr_array((1 / np.bincount(tails)[tails], (tails, heads)), shape=(count, count))

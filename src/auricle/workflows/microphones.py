@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from auricle.anatomy.blocking import blocked, open_canal
+from auricle.anatomy.blocking import INWARD, blocked, open_canal
 from auricle.anatomy.crops import Crop, find_crops
 from auricle.anatomy.interaural import Interaural, find_interaural
 from auricle.anatomy.names import Side
@@ -20,7 +20,6 @@ Points = dict[Ear, Floats]
 
 EAR_OF: dict[Side, Ear] = {"L": "left", "R": "right"}
 NEAR_SKIN, FAR_FROM_SKIN = 2.0, 10.0  # for a given point: worth a remark, and refused
-INWARD = np.array([0.3, -1, 0]) / np.hypot(0.3, 1)  # as a left canal starts
 WITHIN_CANAL = 4.0  # a given point that is deeper than this is meant to be
 ASIDE = 20.0  # degrees from the y axis, beyond which a given point casts doubt on the file's frame
 MOST_TURN, MOST_SHIFT = 30.0, 40.0  # between the file's frame and the head's own

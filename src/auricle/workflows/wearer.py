@@ -6,14 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from auricle.align.placement import Placement
+from auricle.align.procrustes import best_transform
+from auricle.anatomy.blocking import canal_vertices, spanned
 from auricle.anatomy.crops import Crop
 from auricle.anatomy.names import SIDE_WORDS, Side
 from auricle.anatomy.seating import seat, upward
 from auricle.anatomy.wearing import Worn, wear
 from auricle.core import Floats, InputError, SpatialMap, Surface, Transform
 from auricle.lddmm.space import MomentumSpace, Morph
+from auricle.mesh.measures import vertex_areas
 from auricle.mesh.places import place
 from auricle.model.shape_model import ShapeModel
 from auricle.synth.heads import MadeUpHead, draw_head
@@ -48,12 +52,15 @@ class Wearer:
 
     worn: Worn
     seat: Transform
+    canal_blocked: bool
 
     @property
     def fact(self) -> str:
         return (
             f"The head wears the ear to within {self.worn.gaps.mean():.2f} mm on average and {self.worn.gaps.max():.1f}"
             f" mm at worst; that moved the rest of its skin by at most {self.worn.moved:.2f} mm."
+            + " The ear's open canal is blocked at its entrance."
+            * self.canal_blocked
         )
 
     def flowed(self, flow: SpatialMap, points: Floats) -> Floats:
@@ -104,7 +111,10 @@ def put_on(host: Host, ear: Surface, space: MomentumSpace, placement: Placement)
     except InputError as error:
         raise InputError(f"the head's own ear cannot be replaced: {error}") from None
     own = fitted.transform.inverse().apply(space.template.with_vertices(fitted.vertices))
-    seating = seat(ear, upward(ear, space.template), own, host.microphone)
+    # The template's canal counts even if the ear's scan had none, since a fit cannot wholly flatten it.
+    canal = _canal(space.template, own, host.microphone) | _canal(ear, own, host.microphone)
+    up, ear, own = upward(ear, space.template), spanned(ear, canal), spanned(own, canal)
+    seating = seat(ear, up, own, host.microphone)
     seated = seating.apply(ear)
     worn = wear(host.surface, host.microphone, own, seated)
     if worn.gaps.mean() > WORST_MEAN_GAP or worn.gaps.max() > WORST_GAP:
@@ -112,7 +122,11 @@ def put_on(host: Host, ear: Surface, space: MomentumSpace, placement: Placement)
             f"the head's own ear cannot be flowed onto the new one: they stay {worn.gaps.max():.1f} mm apart at "
             f"{place(seated.vertices[worn.gaps.argmax()])}; use another head"
         )
-    return Wearer(worn, seating)
+    return Wearer(worn, seating, bool(canal.any()))
+
+
+def _canal(ear: Surface, own: Surface, microphone: Floats) -> NDArray[np.bool_]:
+    return canal_vertices(best_transform(ear.vertices, own.vertices, vertex_areas(ear), "rigid").apply(ear), microphone)
 
 
 def meshed(wearer: Wearer, flow: SpatialMap, frequency: float, refinement: float, variant: int = 0) -> EarMesh:
