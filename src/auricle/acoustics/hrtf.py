@@ -15,8 +15,8 @@ from auricle.acoustics.directions import (
     solid_angle_weights,
 )
 from auricle.acoustics.impulse import Hrirs, impulse_responses
-from auricle.acoustics.spectra import SAME, Complexes, minimum_phase, resampled
-from auricle.core import Floats, InputError, Ints, read_only
+from auricle.acoustics.spectra import SAME, minimum_phase, resampled
+from auricle.core import Complexes, Floats, InputError, Ints, read_only
 from auricle.core.arguments import checked, checked_fields
 from auricle.core.arrays import chosen_rows
 

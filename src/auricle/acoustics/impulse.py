@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auricle.acoustics.spectra import SAME, Complexes, mean_delay
-from auricle.core import Floats, InputError, read_only
+from auricle.acoustics.spectra import SAME, mean_delay
+from auricle.core import Complexes, Floats, InputError, read_only
 
 SLOWEST_SOUND = 330.0  # m/s, in freezing air
 NARROWEST_FADE, WIDEST_FADE = 2000.0, 4000.0  # Hz; a narrower fade rings for longer

@@ -1,14 +1,10 @@
 """Spectra along their last axis: values between frequencies, and minimum phase."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import make_interp_spline
 
-from auricle.core import Floats, InputError, Ints
-
-Complexes = NDArray[np.complexfloating[Any, Any]]
+from auricle.core import Complexes, Floats, InputError, Ints
 
 SAME = 1e-6  # the ratio within which two frequencies are one: files may store single precision
 WIDEST_STEP = 500.0  # Hz; a pinna's notch fits into a wider one

@@ -16,8 +16,7 @@ from netCDF4 import Dataset
 from auricle.acoustics.directions import as_directions, to_cartesian, to_spherical, unit_vectors
 from auricle.acoustics.hrtf import EARS, Hrtf
 from auricle.acoustics.impulse import Hrirs, require_sampling_rate
-from auricle.acoustics.spectra import Complexes
-from auricle.core import Floats, InputError
+from auricle.core import Complexes, Floats, InputError
 from auricle.io.files import writing
 from auricle.io.hdf5 import require_sound_heaps
 from auricle.io.limits import require_file_size

@@ -48,3 +48,8 @@ def within(limits: tuple[float, float], option: str, value: float) -> float:
     if not limits[0] <= value <= limits[1]:
         raise InputError(f"{option} must be from {limits[0]:g} to {limits[1]:g} Hz, not {value:g}")
     return float(value)
+
+
+def require_positive(name: str, value: float) -> None:
+    if not 0 < value < math.inf:
+        raise InputError(f"the {name} must be a positive number, not {value}")

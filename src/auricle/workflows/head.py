@@ -23,6 +23,7 @@ from auricle.mesh.parts import diagonal
 from auricle.mesh.places import nearest, place
 from auricle.mesh.splitting import edge_lengths, with_disc
 from auricle.mesh.uniform import uniform_remesh
+from auricle.workflows.band import require_positive
 from auricle.workflows.microphones import Ear, found_microphones, given_microphones
 
 Remeshing = Literal["graded", "uniform"] | None
@@ -88,9 +89,8 @@ def prepare_head(
     require_known_unit(unit)
     if remesh not in ("graded", "uniform", None):
         raise InputError(f"the remeshing must be graded or uniform, not {remesh!r}")
-    for name, value in (("highest frequency", max_frequency), ("refinement", refinement)):
-        if not 0 < value < np.inf:
-            raise InputError(f"the {name} must be a positive number, not {value}")
+    require_positive("highest frequency", max_frequency)
+    require_positive("refinement", refinement)
     points: dict[Ear, ArrayLike | None] = {"left": left, "right": right}
     given = {ear: _point(ear, point) for ear, point in points.items() if point is not None}
     with naming(head):

@@ -20,14 +20,11 @@ from auricle.acoustics.hrtf import Hrtf, both_ears
 from auricle.batch.runner import Batch, Progress
 from auricle.core import Floats, InputError, Ints, Surface
 from auricle.io.directions import read_directions
-from auricle.io.sofa import write_sofa
 from auricle.mesh.places import inside, nearest
 from auricle.mesh.splitting import edge_lengths
-from auricle.report.microphones import write_microphone_picture
 from auricle.workflows.band import Band
 from auricle.workflows.head import prepare_head
 from auricle.workflows.hrtf_files import HrtfFiles
-from auricle.workflows.single_file import keeping_earlier
 from auricle.workflows.solving import METHOD, Plan, plan, solved_hrtfs, swept_hrtfs
 
 log = logging.getLogger(__name__)
@@ -78,8 +75,7 @@ def simulate_hrtf(
     with Batch(workers, files.work if files else None, progress, scheduler) as batch:
         expected = plan(ears, band, batch)
         if files:
-            with keeping_earlier(files.picture):
-                write_microphone_picture(files.picture, ears)
+            files.write_picture(ears)
         if announce:
             announce(expected)
         named = {f"{ear.ear} ear": ear for ear in ears}
@@ -91,9 +87,7 @@ def simulate_hrtf(
     else:
         result = both_ears(found[0], found[1], record) if found[1:] else replace(found[0], record=tuple(record))
     if files:
-        with keeping_earlier(files.sofa):
-            write_sofa(files.sofa, result, band.sampling_rate)
-        files.delete_work()
+        files.finish(result, band.sampling_rate)
     return result
 
 

@@ -14,15 +14,12 @@ from auricle.anatomy.names import SIDE_WORDS, Side
 from auricle.batch.runner import Batch, Failure, Progress, results_of
 from auricle.core import InputError, Surface, Transform
 from auricle.io.scans import Scan
-from auricle.io.sofa import write_sofa
-from auricle.report.microphones import write_microphone_picture
-from auricle.workflows.band import PAPER_FREQUENCY, Band
+from auricle.workflows.band import PAPER_FREQUENCY, Band, require_positive
 from auricle.workflows.hrtf import read_wanted, require_clear
 from auricle.workflows.hrtf_files import HrtfFiles
 from auricle.workflows.inputs import Entry, list_entries
 from auricle.workflows.scan_fit import Fitted, Outcome, fit_entries
 from auricle.workflows.shapes import Model, opened
-from auricle.workflows.single_file import keeping_earlier
 from auricle.workflows.solving import METHOD, Plan, plan, swept_hrtfs
 from auricle.workflows.wearer import Head, ear_space, find_hosts, meshed, put_on
 
@@ -54,6 +51,7 @@ def personalize(
     `ears` is one scan or one of each side, in any pose. With one, the other ear is its mirror image. The other
     arguments and the files written are those of `simulate_hrtf`.
     """
+    require_positive("refinement", refinement)
     band, wanted = Band.of(None, max_frequency, sampling_rate), read_wanted(directions)
     entries = _entries(ears, unit)
     files = None if out is None else HrtfFiles(Path(out))
@@ -82,8 +80,7 @@ def personalize(
                 mesh if side == "L" else mesh.moved(Transform.mirror())
                 for side, mesh in zip(scans, meshes.values(), strict=True)
             ]
-            with keeping_earlier(files.picture):
-                write_microphone_picture(files.picture, shown)
+            files.write_picture(shown)
         if announce:
             announce(expected)
         found = list(swept_hrtfs(meshes, band, around, batch).values())
@@ -94,9 +91,7 @@ def personalize(
     record += [*(wearer.fact for wearer in wearers), *(line for each in found for line in each.record)]
     result = both_ears(left, right, record)
     if files:
-        with keeping_earlier(files.sofa):
-            write_sofa(files.sofa, result, band.sampling_rate)
-        files.delete_work()
+        files.finish(result, band.sampling_rate)
     return result
 
 

@@ -16,7 +16,7 @@ from auricle.lddmm.space import Morph
 from auricle.model.shape_model import ShapeModel
 from auricle.model.study_results import ModeEars, ModeSounds, StudyResults
 from auricle.workflows import loudness
-from auricle.workflows.band import PAPER_FREQUENCY
+from auricle.workflows.band import PAPER_FREQUENCY, require_positive
 from auricle.workflows.hrtf import with_mirrored_ear
 from auricle.workflows.shapes import Model, opened
 from auricle.workflows.solving import METHOD, Plan, plan, swept_hrtfs
@@ -49,7 +49,8 @@ def study(
     `refinement` divides the lengths of the mesh's edges, and `announce` is given the forecast before the first solve.
     With `out`, everything is written there, and a run that was cut short resumes.
     """
-    design, model = Design.of(modes, sd, max_frequency, paint, refinement), opened(model)
+    require_positive("refinement", refinement)
+    design, model = Design.of(modes, sd, max_frequency, paint), opened(model)
     design, space, band = design.within(model), ear_space(model), design.band
     files = None if out is None else StudyFiles(Path(out), head)
     morphs, (host,) = design.morphs(model), find_hosts(head, unit, ["L"])

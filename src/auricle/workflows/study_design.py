@@ -1,6 +1,5 @@
 """What the options of `study` ask for."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -34,7 +33,6 @@ class Design:
         sd: Sequence[float],
         max_frequency: float,
         paint: tuple[float, float] | None,
-        refinement: float = 1.0,
     ) -> "Design":
         """Checks all that can be checked without the model."""
         band = Band.of(None, within((LOWEST_TOP, SOLVABLE[1]), "--max-frequency", max_frequency), None)
@@ -42,8 +40,6 @@ class Design:
             raise InputError("--modes must be whole numbers from 1")
         if not all(abs(each) <= MOST_SD for each in sd) or not (weights := {float(f"{each:g}") for each in sd} - {0}):
             raise InputError(f"--sd must be from -{MOST_SD} to {MOST_SD}, and not only 0")
-        if not 0 < refinement < math.inf:
-            raise InputError(f"the refinement must be a positive number, not {refinement}")
         sampled = sampled_frequencies(max_frequency)
         frequency, angle = paint or (sampled[abs(sampled - PAINTED[0]).argmin()], PAINTED[1])
         if not abs(angle) <= 180:
