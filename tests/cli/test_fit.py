@@ -93,5 +93,7 @@ def test_demo_runs_the_whole_paper_and_states_its_size(run, tmp_path, monkeypatc
         return {path: path.stat().st_mtime_ns for path in tmp_path.glob("*/.auricle/*/*.npz")}
 
     before = kept_work()
-    assert run("demo", tmp_path, "--people", 1, "--workers", 1) == ran
+    again = run("demo", tmp_path, "--people", 1, "--workers", 1)
+    assert (again.code, again.out) == (ran.code, ran.out)
+    assert set(again.err.splitlines()) < set(ran.err.splitlines())  # stages that were stored are not listed
     assert kept_work() == before != {}
