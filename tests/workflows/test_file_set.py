@@ -47,23 +47,6 @@ def test_other_results_are_kept_and_named_and_the_same_ones_are_not(tmp_path, ca
         assert visible(kept) == texts and str(kept) in caplog.text
 
 
-def test_the_oldest_copies_go_unless_the_user_has_touched_them_or_reads_them(tmp_path, caplog):
-    store = tmp_path / ".auricle/replaced"
-    for run in range(11):
-        write(tmp_path, {"a.csv": str(run)})
-    assert "deleted" not in caplog.text
-    put(store, {"fit-1/a.csv": "edited", "fit-2/.notes": "mine"})
-    (store / "fit-3").rename(store / "fit-3 for the paper")
-    shutil.rmtree(store / "fit-4/.auricle")
-    (store / "fit-5/link").symlink_to(tmp_path / "absent")
-    for run in range(11, 19):
-        with claim(tmp_path, store / "fit-6/a.csv").staged() as stage:
-            put(stage, {"a.csv": str(run)})
-    kept = {path.name[4:] for path in store.iterdir()}
-    assert kept == {"1", "2", "3 for the paper", "4", "5", "6", *map(str, range(9, 19))}
-    assert visible(store / "fit-18") == {"a.csv": "17"} and f"{store / 'fit-8'} was deleted" in caplog.text
-
-
 def test_what_a_seed_gives_again_is_only_named(tmp_path, caplog):
     for texts in (FIRST, SECOND):
         write(tmp_path, texts, keep=False)

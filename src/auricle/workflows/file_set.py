@@ -2,10 +2,10 @@
 
 import logging
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from auricle.core import InputError
@@ -13,7 +13,6 @@ from auricle.io.files import atomic, file_digest
 
 WORK = ".auricle"
 RECORD = ".sha256"
-MOST_KEPT = 10  # earlier sets of one command in one folder
 DATED = (".sofa",)  # these hold the time of writing, so no two runs give the same bytes
 _ESCAPES, _UNESCAPES = str.maketrans("\n\r", "\0\1"), str.maketrans("\0\1", "\n\r")  # a name must keep to its line
 
@@ -43,10 +42,9 @@ class FileSet:
         self._folder, self._command, self._patterns, self._keep = plain(folder), command, patterns, keep
         self._name = record or command.replace(" ", "-")
         self._record = self._folder / WORK / f"{self._name}{RECORD}"
-        self._inputs = list(inputs)
-        require_no_input(self._present(), self._inputs)
+        require_no_input(self._present(), inputs)
         if (self._folder / WORK / self._name).is_dir() and not self._record.exists():
-            _write_record(self._record, _digests(self._folder, self._present()))  # `fit` and `project` once kept none
+            self._write_record(_digests(self._folder, self._present()))  # `fit` and `project` once kept none
         self._earlier()
         try:
             self._record.parent.mkdir(parents=True, exist_ok=True)
@@ -78,10 +76,10 @@ class FileSet:
         new = _digests(stage, sorted(stage.rglob("*")))
         earlier = self._earlier(new)  # looked at again, since the work in between may have taken hours
         if any(new.get(name) != digest for name, digest in earlier.items() if not name.endswith(DATED)):
-            self._set_aside(earlier)
+            self._set_aside(list(earlier))
         for name in earlier:
             (self._folder / name).unlink(missing_ok=True)
-        _write_record(self._record, new)
+        self._write_record(new)
         for name in new:
             with atomic(self._folder / name) as temporary:  # a sub-folder may be a link to another disk
                 shutil.move(stage / name, temporary)
@@ -89,31 +87,18 @@ class FileSet:
             with suppress(OSError):  # it goes only if it is empty
                 (self._folder / folder).rmdir()
 
-    def _set_aside(self, earlier: Digests) -> None:
-        what = "the results" if len(earlier) > 1 else f"the {min(earlier)}"
+    def _set_aside(self, names: Sequence[str]) -> None:
+        what = "the results" if names[1:] else f"the {names[0]}"
         told = f"{self._folder} held {what} of an earlier `auricle {self._command}`"
         if not self._keep:
             log.warning("%s, now replaced", told)
             return
-        store, pattern = self._folder / WORK / "replaced", re.compile(rf"{re.escape(self._name)}-([0-9]+)")
-        copies = {int(found[1]): path for path in store.glob("*") if (found := pattern.fullmatch(path.name))}
-        place = store / f"{self._name}-{max(copies, default=0) + 1}"
+        places = (self._folder / WORK / "replaced" / f"{self._name}-{number}" for number in count(1))
+        place = next(each for each in places if not each.exists())
         log.warning("%s, now moved to %s", told, place)
-        _write_record(place / WORK / self._record.name, earlier)
-        for name in earlier:
+        for name in names:
             (place / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(self._folder / name, place / name)
-        for number in sorted(copies)[: 1 - MOST_KEPT]:
-            if self._is_spare(copies[number]):
-                log.warning("%s was deleted: the last %d are kept", copies[number], MOST_KEPT)
-                shutil.rmtree(copies[number])
-
-    def _is_spare(self, copy: Path) -> bool:
-        """Whether it holds just what was moved there, and this run reads none of that."""
-        record, paths = copy / WORK / self._record.name, [copy, *copy.rglob("*")]
-        if not record.is_file() or any(map(Path.is_symlink, paths)) or _input_among(paths, self._inputs):
-            return False
-        return _digests(copy, set(paths) - {record}) == _read_record(record)
 
     def _present(self, names: Iterable[str] = ()) -> list[Path]:
         """What lies where the set does or, with these further names, will. A file where a folder must go is too."""
@@ -140,6 +125,11 @@ class FileSet:
             raise InputError(f"{path} {fault}; move it or choose another folder")
         return found
 
+    def _write_record(self, digests: Digests) -> None:
+        with atomic(self._record) as path:
+            lines = (f"{digest}  {name}".translate(_ESCAPES) + "\n" for name, digest in digests.items())
+            path.write_text("".join(lines), "utf-8", "surrogateescape")
+
     def _delete_dead_stages(self) -> None:
         """Those of runs that were killed. Another run may be writing to its own just now."""
         for stage in self._record.parent.glob(f"{self._name}.staged-[0-9]*"):
@@ -157,8 +147,10 @@ def plain(path: str | Path) -> Path:
 
 def require_no_input(results: Iterable[Path], inputs: Iterable[object]) -> None:
     """`inputs` are whatever the command was given, of which only files can be overwritten."""
-    if given := _input_among(results, inputs):
-        raise InputError(f"{given} is an input, and the results would replace it; write them elsewhere")
+    places = {_identity(path) for path in results} - {None}
+    for given in inputs if places else ():
+        if isinstance(given, str | Path) and _identity(Path(given)) in places:
+            raise InputError(f"{given} is an input, and the results would replace it; write them elsewhere")
 
 
 def folder_holding(path: Path) -> Path | None:
@@ -169,12 +161,6 @@ def folder_holding(path: Path) -> Path | None:
         if any(place.relative_to(folder).as_posix() in _read_record(record) for record in records):
             return folder
     return None
-
-
-def _input_among(paths: Iterable[Path], inputs: Iterable[object]) -> str | Path | None:
-    places = {_identity(path) for path in paths} - {None}
-    named = (given for given in (inputs if places else ()) if isinstance(given, str | Path))
-    return next((given for given in named if _identity(Path(given)) in places), None)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
@@ -188,12 +174,6 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 def _digests(folder: Path, paths: Iterable[Path]) -> Digests:
     return {path.relative_to(folder).as_posix(): file_digest(path) for path in paths if path.is_file()}
-
-
-def _write_record(path: Path, digests: Digests) -> None:
-    with atomic(path) as temporary:
-        lines = (f"{digest}  {name}".translate(_ESCAPES) + "\n" for name, digest in digests.items())
-        temporary.write_text("".join(lines), "utf-8", "surrogateescape")
 
 
 def _read_record(path: Path) -> Digests:
