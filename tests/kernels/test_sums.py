@@ -106,6 +106,13 @@ def test_field(name, count, others, dtype):
     assert_close(found[:, 4:], kernel_pull(x, y, u @ w.T, name), name, dtype)
 
 
+@each_size
+@each_precision
+def test_times(count, others, dtype):
+    matrix, x = draw((count, others), (others, 3))
+    assert_close(sums.times(matrix.astype(dtype), columns(x, dtype)).T[:count], matrix @ x, "cauchy", dtype)
+
+
 ON_SEVERAL_THREADS = """
 import hashlib
 import numba

@@ -10,7 +10,7 @@ from auricle.align.stretch import Stretch
 from auricle.core import Transform
 from auricle.lddmm.cost import WhitenedMomenta
 from auricle.lddmm.deformation import Deformation, Kernel
-from auricle.lddmm.mismatch import anchor_mismatch, gap_mismatch, kernel_mismatch, summed
+from auricle.lddmm.mismatch import anchor_mismatch, crush_mismatches, kernel_mismatch, summed
 
 WIDTH = 12.0
 GAMMA = 0.01  # large, so that an error in the energy's gradient is not hidden by the mismatch's
@@ -31,7 +31,7 @@ def mismatch_of(term, source, target, dtype=np.float64, unit=1.0):
     if term == "anchored gap":
         return summed(mismatch_of("gap", source, target, unit=unit), anchor_mismatch(source, source.normals * unit))
     if term == "gap":
-        return gap_mismatch(source, PairedGap(source, target, 1.0 * unit))
+        return PairedGap(source, target, 1.0 * unit).after_moving(source.centres)
     kind = {"currents": currents, "varifolds": varifolds}[term]
     goal = Measure(target.centres, kind(target.area_vectors)[0], 6.0 * unit, dtype=dtype)
     return kernel_mismatch(source, Stretch(source), KernelDistance(kind, goal, np.linspace(0.5, 1, len(source))))
@@ -108,6 +108,14 @@ def test_the_cost_does_not_depend_on_the_unit(source, target, term):
     # A power of two breaks the ties between neighbours on this symmetric shape in the same way.
     for small, large in zip(evaluated(2.0**-10), evaluated(1.0), strict=True):
         np.testing.assert_allclose(small, large, rtol=1e-6, atol=1e-9)
+
+
+def test_only_crushed_skin_pushes_back(source):
+    neighbours, flattening = Stretch(source).neighbours, source.centres * [-0.9, 0, 0]
+    assert crush_mismatches(source, neighbours, -0.3 * source.centres) == []
+    (crush,) = crush_mismatches(source, neighbours, flattening)
+    assert crush(flattening)[0] > 0 == crush(flattening / 3)[0]
+    assert_gradient(lambda displacements: crush(displacements)[0], flattening, crush(flattening)[1], tolerance=1e-5)
 
 
 def test_a_small_smooth_displacement_is_met_without_a_search(source):

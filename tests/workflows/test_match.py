@@ -54,6 +54,11 @@ def test_two_very_different_real_ears_converge(data):
     assert quality.converged and quality.error_mean < 0.1
 
 
+def test_a_crease_that_the_target_lacks_is_not_crushed(data):
+    quality = auricle.match(data / "ears" / "P067_L.ply", data / "ears" / "P143_L.ply").quality
+    assert quality.folds < 20 and quality.error_mean < 0.1
+
+
 @pytest.mark.parametrize("options", [{}, {"kernel": "gaussian"}, {"data_term": "varifolds"}])
 def test_vertices_land_on_the_target_near_their_true_places(pair, options):
     source, target = pair

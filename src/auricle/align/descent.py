@@ -4,13 +4,12 @@ Matching re-pairs its cells every few steps. SciPy's optimiser would start afres
 two to three times as many steps.
 """
 
-from collections import deque
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg.blas import daxpy, ddot
 
-from auricle.core import Floats
+from auricle.core import Floats, Ints
+from auricle.kernels.compiled import serial
 
 Cost = Callable[[Floats], tuple[float, Floats]]
 
@@ -34,7 +33,9 @@ class Descent:
     ) -> None:
         self._precondition, self._scale = precondition, 1.0
         self.position, self.first_step, self.longest_step = start, first_step, longest_step
-        self._history: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
+        # The last steps and what each did to the gradient, in rows that are used in turn.
+        self._moves, self._changes = np.empty((2, MEMORY, start.size))
+        self._curvatures, self._learnt = np.empty(MEMORY), 0
 
     def run(self, cost: Cost, iterations: int, tolerance: float = 0.0) -> tuple[float, float]:
         """Descend, until a step gains less than `tolerance` of the cost. Returns the cost before and after."""
@@ -54,7 +55,8 @@ class Descent:
                 break  # rounding now hides any gain
             change = new_gradient - gradient
             if (curvature := float(np.vdot(step, change))) > 0:
-                self._history.append((step.ravel(), change.ravel(), curvature))
+                row, self._learnt = self._learnt % MEMORY, self._learnt + 1
+                self._moves[row], self._changes[row], self._curvatures[row] = step.ravel(), change.ravel(), curvature
                 self._scale = curvature / float(np.vdot(change, self._precondition(change)))
             gain = value - new_value
             self.position, value, gradient = self.position + step, new_value, new_gradient
@@ -63,15 +65,25 @@ class Descent:
         return before, value
 
     def _step(self, gradient: Floats) -> Floats:
-        if not self._history:
+        if not self._learnt:
             downhill = -self._precondition(gradient)
             return self.first_step * downhill / max(float(np.linalg.norm(downhill)), 1e-30)
-        # On arrays this small, BLAS's own calls take a third of the time of NumPy's.
-        step, shares = -gradient.ravel(), []
-        for moved, change, curvature in reversed(self._history):
-            shares.append(ddot(moved, step) / curvature)
-            step = daxpy(change, step, len(step), -shares[-1])
+        rows = np.arange(max(self._learnt - MEMORY, 0), self._learnt) % MEMORY
+        step, shares = -gradient.ravel(), np.zeros(MEMORY)
+        _sweep(step, shares, rows[::-1].copy(), self._moves, self._changes, self._curvatures)
         step = self._scale * self._precondition(step.reshape(gradient.shape)).ravel()
-        for moved, change, curvature in self._history:
-            step = daxpy(moved, step, len(step), shares.pop() - ddot(change, step) / curvature)
+        _sweep(step, shares, rows, self._changes, self._moves, self._curvatures)
         return step.reshape(gradient.shape) * min(1.0, self.longest_step / max(float(np.linalg.norm(step)), 1e-30))
+
+
+@serial
+def _sweep(step: Floats, shares: Floats, rows: Ints, measured: Floats, added: Floats, curvatures: Floats) -> None:
+    """Either loop of the two-loop recursion, in place. The first leaves the `shares` that the second needs."""
+    for row in rows:
+        product = 0.0
+        for i in range(len(step)):
+            product += measured[row, i] * step[i]
+        share = product / curvatures[row]
+        weight, shares[row] = shares[row] - share, share
+        for i in range(len(step)):
+            step[i] += weight * added[row, i]

@@ -25,12 +25,14 @@ class Stretch:
         # Two edges whose cross product is the area vector.
         self._edges = cells.tangents * np.sqrt(cells.areas)[:, None]
 
-        near = KDTree(cells.centres).query(cells.centres, np.arange(min(NEIGHBOURS, count)) + 1)[1]
-        offsets = cells.centres[near] - cells.centres[:, None]
-        weights = 1 / (1 + np.einsum("nkd,nkd->nk", offsets, offsets) / cells.spacing**2)[..., None]
-        offsets -= (weights * offsets).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
-        moments = offsets.transpose(0, 2, 1) @ (weights * offsets) + RIDGE * cells.spacing**2 * np.eye(3)
-        slopes = (weights * offsets) @ np.linalg.solve(moments, self._edges.transpose(1, 2, 0))
+        near = KDTree(cells.centres, balanced_tree=False).query(cells.centres, np.arange(min(NEIGHBOURS, count)) + 1)[1]
+        self.neighbours = near[:, 1:]
+        offsets = cells.centres.take(near, axis=0) - cells.centres[:, None]
+        weights = 1 / (1 + np.einsum("nkd,nkd->nk", offsets, offsets) / cells.spacing**2)
+        offsets -= (weights / weights.sum(axis=1, keepdims=True))[:, None] @ offsets
+        weighted = weights[..., None] * offsets
+        moments = offsets.mT @ weighted + RIDGE * cells.spacing**2 * np.eye(3)
+        slopes = weighted @ np.linalg.solve(moments, self._edges.transpose(1, 2, 0))
         starts = np.arange(2 * count + 1) * near.shape[1]
         self._along_edges = csr_array(
             (slopes.transpose(2, 0, 1).ravel(), np.tile(near.ravel(), 2), starts), shape=(2 * count, count)

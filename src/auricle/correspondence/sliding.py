@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import blas, cho_factor, cho_solve, cholesky, lapack, solve_triangular
+from scipy.linalg import blas, cho_factor, cho_solve, cholesky, lapack
 from scipy.sparse import csr_array
 
 from auricle.align.cells import Cells
@@ -18,6 +18,7 @@ from auricle.align.pairs import PairedGap
 from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, read_only
 from auricle.correspondence.pins import Ties
+from auricle.kernels import sums
 from auricle.kernels.spread import nearest
 
 # Lengths are in kernel widths. The gap that counts as noise falls step by step: at first only the pose and the
@@ -69,18 +70,22 @@ class Slider:
 
     def __init__(self, cells: Cells, guide: Guide, kernel: Callable[[Floats, Floats], Floats], width: float) -> None:
         self.nodes, self.kernel, self.width = guide.nodes, kernel, width
-        self._factor = cholesky(kernel(self.nodes, self.nodes) + 1e-5 * np.eye(len(self.nodes)), lower=True)
+        factor = cholesky(kernel(self.nodes, self.nodes) + 1e-5 * np.eye(len(self.nodes)), lower=True)
+        self._factor = factor.astype(np.float32)
         self._coarse = _Level(cells.coarsened(COARSE_CELLS * width), COARSE_PATCHES * width, self.basis_at)
         self._fine = _Level(cells, FINE_PATCHES * width, self.basis_at)
-        basis = self.basis_at(self.nodes)
+        basis = self.basis_at(self.nodes).astype(float)
         inner = cho_factor(basis @ basis.T + (1e-3 * width) ** 2 * np.eye(len(basis)))
-        self._examples = cho_solve(inner, basis).T @ guide.examples
+        at_nodes = guide.examples.transpose(1, 0, 2).reshape(len(basis), -1)
+        self._examples = (basis.T @ cho_solve(inner, at_nodes)).reshape(basis.shape[1], -1, 3).transpose(1, 0, 2)
 
     def basis_at(self, points: Floats) -> Floats:
         """(n, 4 + c): the affine functions, then the kernel's, each scaled to a coefficient of unit variance."""
-        smooth = solve_triangular(self._factor, self.kernel(self.nodes, points), lower=True, check_finite=False).T
-        shift = np.full(len(points), SHIFT_SD * self.width)
-        return np.column_stack([shift, (points - self.nodes.mean(axis=0)) * LINEAR_SD, smooth * KERNEL_SD * self.width])
+        basis = np.empty((len(points), AFFINE + len(self.nodes)), np.float32)
+        basis[:, 0], basis[:, 1:AFFINE] = SHIFT_SD * self.width, (points - self.nodes.mean(axis=0)) * LINEAR_SD
+        values = self.kernel(points, self.nodes).astype(np.float32).T
+        basis[:, AFFINE:] = blas.strsm(KERNEL_SD * self.width, self._factor, values, lower=True, overwrite_b=True).T
+        return basis
 
     def slide(self, target: Cells, left_out: int | None, ties: Ties | None = None) -> Floats:
         """Coefficients (4 + c, 3) of the displacement in `basis_at`, guided by all examples but `left_out`.
@@ -95,12 +100,12 @@ class Slider:
             if ties is not None:
                 tied = self.basis_at(ties.points)
                 basis, covariance = level.extended(tied.repeat(3, axis=0))
-            mode_moves = np.tensordot(basis, modes, (1, 1))
+            mode_moves = np.tensordot(basis, modes.astype(np.float32), (1, 1))
             for noise in noises:
-                moved = level.stretch.displaced(level.basis @ coefficients.astype(np.float32))
+                moved = level.stretch.displaced(_mixed(level.basis, coefficients))
                 gap = PairedGap(moved, goal, self.width * np.clip(10 * noise, *TOLERANCES))
                 normals, wanted = gap.planes(moved.centres, level.patch_of)
-                wanted += np.einsum("nd,nd->n", normals, level.patch_basis @ (coefficients - mean))
+                wanted += np.einsum("nd,nd->n", normals, _mixed(level.patch_basis, coefficients - mean))
                 sd = max(noise * self.width, ROUGH * gap.mean_gap if level is self._fine else 0)
                 ridge = AREA_PER_OBSERVATION * (self.width * sd) ** 2
                 if ties is not None:
@@ -108,10 +113,10 @@ class Slider:
                     trust = np.sqrt(ridge) / np.hypot(TIE_SD * self.width, TIE_SLACK * left)[:, None]
                     normals = np.vstack([normals, np.kron(trust, np.eye(3))])
                     wanted = np.append(wanted, trust * (ties.displacements - tied @ mean))
-                along_modes = np.einsum("nd,nmd->nm", normals, mode_moves)
+                along_modes = (mode_moves @ normals.astype(np.float32)[..., None])[..., 0]
                 weights, mix = _regress(covariance, share, along_modes, normals, wanted, ridge)
                 coefficients = mean + np.tensordot(mix, modes, 1)
-                coefficients[AFFINE:] += share * basis[:, AFFINE:].T @ (normals * weights[:, None])
+                coefficients[AFFINE:] += share * ((normals.T * weights).astype(np.float32) @ basis).T[AFFINE:]
         return coefficients
 
     def _prior(self, examples: Floats) -> tuple[Floats, Floats, float]:
@@ -132,17 +137,21 @@ class _Level:
     """Gaps are measured on cells, and observed as their means over larger patches."""
 
     def __init__(self, cells: Cells, patch_spacing: float, basis_at: Callable[[Floats], Floats]) -> None:
-        self.cells, self.stretch, self.basis = cells, Stretch(cells), basis_at(cells.centres).astype(np.float32)
+        self.stretch, self.basis = Stretch(cells), basis_at(cells.centres)
         self.patch_of = np.unique(cells.nearest_in(cells.coarsened(patch_spacing)), return_inverse=True)[1]
         shares = cells.areas / np.bincount(self.patch_of, cells.areas)[self.patch_of]
-        self.patch_basis = csr_array((shares, (self.patch_of, np.arange(len(cells))))) @ self.basis
-        self.covariance = (self.patch_basis[:, AFFINE:] @ self.patch_basis[:, AFFINE:].T).astype(np.float32)
+        self.patch_basis = csr_array((shares.astype(np.float32), (self.patch_of, np.arange(len(cells))))) @ self.basis
+        self.covariance = self.patch_basis[:, AFFINE:] @ self.patch_basis[:, AFFINE:].T
 
     def extended(self, rows: Floats) -> tuple[Floats, Floats]:
         """The patches' basis and covariance, with more observations."""
         basis, count = np.vstack([self.patch_basis, rows]), len(self.patch_basis)
-        across = (rows[:, AFFINE:] @ basis[:, AFFINE:].T).astype(np.float32)
+        across = rows[:, AFFINE:] @ basis[:, AFFINE:].T
         return basis, np.block([[self.covariance, across[:, :count].T], [across]])
+
+
+def _mixed(basis: Floats, coefficients: Floats) -> Floats:
+    return sums.times(basis, np.ascontiguousarray(coefficients.T, np.float32)).T[: len(basis)]
 
 
 def _regress(

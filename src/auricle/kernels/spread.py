@@ -5,13 +5,15 @@ thin plate lie far apart. Points are sorted into compact blocks, and a block who
 """
 
 import numpy as np
+from numba import prange
 
 from auricle.core import Floats, Ints
-from auricle.kernels.compiled import Real, inlined, serial
+from auricle.kernels.compiled import Real, inlined, serial, threaded
 
 BLOCK = 32
 FAR = 3e38
 GRID_BITS = 10
+PAIRS_PER_QUERY = 300
 _SPACED = np.array([int(f"{cell:b}", 8) for cell in range(2**GRID_BITS)])  # with two zeros before each bit
 
 
@@ -108,11 +110,18 @@ def _farthest_points(
     return seeds[:found], owners
 
 
-@serial
+@threaded(lambda queries, tiles, *_: queries.shape[1] * (PAIRS_PER_QUERY + len(tiles)))
 def _nearest(queries: Floats, tiles: Floats, boxes: Floats, order: Ints) -> Ints:
-    found, reach = np.empty(queries.shape[1], np.int64), np.empty(len(tiles), np.float32)
-    squared = np.empty(BLOCK, np.float32)
-    for query in range(queries.shape[1]):
+    found = np.empty(queries.shape[1], np.int64)
+    for number in prange(-(-len(found) // BLOCK)):
+        _search(queries, number * BLOCK, tiles, boxes, order, found)
+    return found
+
+
+@serial
+def _search(queries: Floats, start: int, tiles: Floats, boxes: Floats, order: Ints, found: Ints) -> None:
+    reach, squared = np.empty(len(tiles), np.float32), np.empty(BLOCK, np.float32)
+    for query in range(start, min(start + BLOCK, len(found))):
         x, best = _column(queries, query), np.float32(FAR)
         _to_boxes(boxes, x, reach)
         first = _place(reach, _least_bits(reach))
@@ -125,7 +134,6 @@ def _nearest(queries: Floats, tiles: Floats, boxes: Floats, order: Ints) -> Ints
                 if least < _bits(best):
                     i = _place(squared, least)
                     best, found[query] = squared[i], order[block * BLOCK + i]
-    return found
 
 
 def _six_rows(points: Floats, centre: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from numba import prange
 
 from auricle.core import Floats
-from auricle.kernels.compiled import Real, serial, threaded
+from auricle.kernels.compiled import LANES, Real, serial, threaded
 
 
 @serial
@@ -39,6 +39,20 @@ def gram(x: Floats, y: Floats, gaussian: bool) -> Floats:
         for j in range(y.shape[1]):
             d0, d1, d2 = x0 - y[0, j], x1 - y[1, j], x2 - y[2, j]
             out[i, j] = _profile(d0 * d0 + d1 * d1 + d2 * d2, gaussian, one)[0]
+    return out
+
+
+@serial
+def times(matrix: Floats, x: Floats) -> Floats:
+    """Σⱼ matrixᵢⱼ xⱼ. For only three columns, BLAS takes three times as long."""
+    out = np.zeros((3, -(-len(matrix) // LANES) * LANES), x.dtype)
+    for i in range(len(matrix)):
+        v0 = v1 = v2 = x.dtype.type(0)
+        for j in range(matrix.shape[1]):
+            v0 += matrix[i, j] * x[0, j]
+            v1 += matrix[i, j] * x[1, j]
+            v2 += matrix[i, j] * x[2, j]
+        out[0, i], out[1, i], out[2, i] = v0, v1, v2
     return out
 
 

@@ -30,11 +30,12 @@ class WhitenedMomenta:
         matrix[np.diag_indices(len(controls))] += RIDGE
         factor = cholesky(matrix.T, overwrite_a=True, check_finite=False)
         self._short_factor = factor.astype(np.float32)
-        self._inverse = lapack.dtrtri(factor, overwrite_c=True)[0]
-        self._solver = _symmetric(lapack.dlauum(self._inverse)[0].astype(dtype))
+        inverse = lapack.dtrtri(factor, overwrite_c=True)[0]
+        self._inverse, self._inverse_transposed = columns(inverse.T, dtype), columns(inverse, dtype)
+        self._solver = columns(_symmetric(lapack.dlauum(inverse, overwrite_c=True)[0]), dtype)
 
     def momenta(self, z: Floats) -> Floats:
-        return _times(self._inverse, z) * self.kernel.width
+        return self._rows(sums.times(self._inverse, columns(z, self.dtype))) * self.kernel.width
 
     def preconditioner(self, area: float) -> Callable[[Floats], Floats]:
         """For a mismatch over `area` mm² of skin, which curves far more along broad motions than along fine ones.
@@ -44,12 +45,13 @@ class WhitenedMomenta:
         curvature = lapack.slauum(self._short_factor)[0]
         curvature *= EVENING * area / self.kernel.width**2 / len(curvature)
         curvature[np.diag_indices(len(curvature))] += 1
-        inverse = _symmetric(lapack.spotri(lapack.spotrf(curvature, overwrite_a=True)[0], overwrite_c=True)[0])
-        return lambda gradient: _times(inverse, gradient.astype(np.float32)).astype(float)
+        upper = lapack.spotri(lapack.spotrf(curvature, overwrite_a=True)[0], overwrite_c=True)[0]
+        inverse = columns(_symmetric(upper))
+        return lambda gradient: self._rows(sums.times(inverse, columns(gradient)))
 
     def small_deformations(self, points: Floats) -> Callable[[Floats], Floats]:
         """The map from the points' displacements to a smooth z that gives them, if a flow were its first velocity."""
-        basis = self.kernel.matrix(points, self.controls) @ self._inverse
+        basis = self.kernel.matrix(points, self.controls) @ self._inverse[:, : len(self.controls)]
         factor = cho_factor(basis.T @ basis + SMOOTHING * len(points) / len(self.controls) * np.eye(len(self.controls)))
         return lambda displacements: cho_solve(factor, basis.T @ displacements / self.kernel.width, check_finite=False)
 
@@ -68,40 +70,36 @@ class WhitenedMomenta:
         Flowing the points would be most of the work. So only the control points are shot, and the change in their
         displacement is interpolated. That is exact at `start`, and the caller comes back every few steps.
         """
-        width, count, gaussian = self.kernel.width, len(self.controls), self.kernel.gaussian
+        width, gaussian = self.kernel.width, self.kernel.gaussian
         controls, targets = columns(self.controls / width, self.dtype), columns(points / width, self.dtype)
 
-        def shoot(momenta: Floats) -> Geodesic:
-            return Geodesic.shoot(controls, columns(momenta, self.dtype), steps, gaussian, scheme)
+        def shoot(z: Floats) -> Geodesic:
+            return Geodesic.shoot(controls, sums.times(self._inverse, columns(z, self.dtype)), steps, gaussian, scheme)
 
-        def solved(values: Floats) -> Floats:
-            """(K + ridge)⁻¹ times values at the controls."""
-            return columns(_times(self._solver, values.T[:count]), self.dtype)
-
-        displaced_rows = np.ascontiguousarray(displaced.T)
-        first_ends = shoot(_times(self._inverse, start)).states[-1][0]
+        displaced_rows, from_start = np.ascontiguousarray(displaced.T), shoot(start)
 
         def evaluate(z: Floats) -> tuple[float, Floats]:
-            momenta = _times(self._inverse, z)
-            geodesic = shoot(momenta)
-            change = sums.velocity(targets, controls, solved(geodesic.states[-1][0] - first_ends), gaussian)
+            geodesic = from_start if z is start else shoot(z)
+            weights = sums.times(self._solver, geodesic.states[-1][0] - from_start.states[-1][0])
+            change = sums.velocity(targets, controls, weights, gaussian)
             if not np.isfinite(change.sum()):
                 return np.inf, np.zeros_like(z)
             value, gradient = mismatch((displaced_rows + change[:, : len(points)] * np.float64(width)).T)
-            in_ends = solved(sums.velocity(controls, targets, columns(gradient / width**3, self.dtype), gaussian))
-            in_momenta = geodesic.momentum_gradient(in_ends).T[:count]
-            energy = np.vdot(z, z) - RIDGE * np.vdot(momenta, momenta)
-            in_z = 2 * gamma * z + _times(self._inverse.T, in_momenta - 2 * gamma * RIDGE * momenta)
+            in_weights = sums.velocity(controls, targets, columns(gradient / width**3, self.dtype), gaussian)
+            momenta = geodesic.states[0][1]
+            in_momenta = (
+                geodesic.momentum_gradient(sums.times(self._solver, in_weights)) - float(2 * gamma * RIDGE) * momenta
+            )
+            energy = np.vdot(z, z) - RIDGE * float(np.vdot(momenta, momenta))
+            in_z = 2 * gamma * z + self._rows(sums.times(self._inverse_transposed, in_momenta))
             return float(gamma * energy + value / width**4), in_z
 
         return evaluate
+
+    def _rows(self, padded: Floats) -> Floats:
+        return padded.T[: len(self.controls)].astype(float, order="C")
 
 
 def _symmetric(upper: Floats) -> Floats:
     upper += np.triu(upper, 1).T
     return upper
-
-
-def _times(matrix: Floats, points: Floats) -> Floats:
-    """`matrix @ points`, a coordinate at a time: for so few columns, that is twice as fast."""
-    return (matrix @ np.ascontiguousarray(points.T)[:, :, None])[:, :, 0].T

@@ -19,8 +19,9 @@ from auricle.correspondence.pins import Ties
 from auricle.kernels.spread import spread
 from auricle.lddmm.cost import WhitenedMomenta
 from auricle.lddmm.deformation import Deformation, Kernel, KernelName
-from auricle.lddmm.mismatch import Mismatch, anchor_mismatch, gap_mismatch, kernel_mismatch, summed, tie_mismatch
+from auricle.lddmm.mismatch import Mismatch, anchor_mismatch, crush_mismatches, kernel_mismatch, summed, tie_mismatch
 from auricle.lddmm.shooting import CLASSICAL, MIDPOINT, Scheme
+from auricle.mesh.topology import used_vertices
 
 DataTerm = Literal["currents", "varifolds"]
 DATA_TERMS = {"currents": distance.currents, "varifolds": distance.varifolds}
@@ -35,11 +36,12 @@ class Stage(NamedTuple):
     width: float
     spacing: float
     iterations: int
+    needless: float  # it is skipped if the root mean square gap is less
 
 
 # More iterations here, or a preconditioner, would fit the cells' graininess by sliding the skin along itself.
-STAGES = [Stage(0.8, 0.4, 8), Stage(0.4, 0.25, 10), Stage(0.2, 0.15, 10)]
-NEEDLESS = 0.06  # on surfaces closer than this share of its width, a stage would fit nothing but that graininess
+# On close surfaces the first two would fit nothing else; the last, which is dear, does no better there than pairs do.
+STAGES = [Stage(0.8, 0.4, 8, 0.048), Stage(0.4, 0.25, 10, 0.024), Stage(0.2, 0.15, 10, 0.05)]
 # In kernel widths:
 GAP_TOLERANCE = 0.18
 STEP_TOLERANCE = 5e-3
@@ -49,11 +51,13 @@ class Rounds(NamedTuple):
     iterations: int  # between pairings
     step_saving: int  # the change within a round takes this many times fewer time steps than the whole flow
     settled: float  # converged, when a round takes fewer kernel widths than this off the root mean square gap
+    resists_crushing: bool
 
 
 # With fewer time steps, the rounds of a violent match overshoot, and end farther from the target than they began.
-MATCHING = Rounds(14, 2, 0.001)
-FOLLOWING = Rounds(20, 4, 0.002)  # the last hundredths of a millimetre cost much energy, and would be noise in scores
+MATCHING = Rounds(16, 2, 0.001, resists_crushing=True)
+# The last hundredths of a millimetre cost much energy, and would be noise in scores.
+FOLLOWING = Rounds(20, 4, 0.002, resists_crushing=False)
 
 
 @checked_fields
@@ -101,7 +105,7 @@ class MatchOptions:
         return Cells.of(surface, self.cell_spacing * self.width)
 
     def controls_on(self, surface: Surface) -> Floats:
-        controls = surface.vertices[np.unique(surface.faces)]
+        controls = surface.vertices[used_vertices(surface.faces)]
         if self.control_spacing:
             controls = controls[spread(controls, self.control_spacing * self.width)[0]]
         if len(controls) > MOST_CONTROLS:
@@ -118,7 +122,6 @@ class Matcher:
     def __init__(self, source: Cells, controls: Floats, options: MatchOptions) -> None:
         self.options, self.controls = options, controls
         self._centring = Transform.of(shift=-controls.mean(axis=0))
-        self._coordinates = WhitenedMomenta(self._centring.apply(controls), options.flow_kernel)
         self._source = source.moved(self._centring)
         self._stretch = Stretch(self._source)
 
@@ -145,6 +148,14 @@ class Matcher:
         descent = Descent(descent.position, first_step=0.02)
         return self._settle(target.moved(self._centring), descent, FOLLOWING, anchors)
 
+    def displaced(self, displacements: Floats) -> Cells:
+        """The source's cells, turned and stretched as well."""
+        return self._stretch.displaced(displacements).moved(self._centring.inverse())
+
+    @cached_property
+    def _coordinates(self) -> WhitenedMomenta:
+        return WhitenedMomenta(self._centring.apply(self.controls), self.options.flow_kernel)
+
     @cached_property
     def _small_deformation(self) -> Callable[[Floats], Floats]:
         return self._coordinates.small_deformations(self._source.centres)
@@ -160,7 +171,7 @@ class Matcher:
             displaced = self._displacements(cells, z, steps=1)
             moved, goal = stretch.displaced(displaced), target.coarsened(cells.spacing)
             width = stage.width * self.options.width
-            if PairedGap(moved, goal, width / 4).rms_gap < NEEDLESS * width:
+            if PairedGap(moved, goal, width / 4).rms_gap < stage.needless * self.options.width:
                 continue
             # Only skin that both have is compared, so neither's crop pulls on the other.
             features, _ = kind(goal.area_vectors * goal.shared_with(moved, width)[:, None])
@@ -180,7 +191,8 @@ class Matcher:
             steps = self._deformation(descent.position).steps_for(STEP_TOLERANCE, least=steps)
             displaced = self._displacements(source, descent.position, steps)
             gap = PairedGap(self._stretch.displaced(displaced), target, GAP_TOLERANCE * width)
-            mismatch = summed(gap_mismatch(source, gap), *others)
+            crushes = crush_mismatches(source, self._stretch.neighbours, displaced) if rounds.resists_crushing else []
+            mismatch = summed(gap.after_moving(source.centres), *crushes, *others)
             cost = self._cost(source, descent.position, displaced, mismatch, math.ceil(steps / rounds.step_saving))
             before, after = descent.run(cost, min(rounds.iterations, self.options.iterations - done))
             if np.sqrt(before) - np.sqrt(after) <= rounds.settled * np.sqrt(source.areas.sum()) / width:
@@ -196,5 +208,7 @@ class Matcher:
         return Deformation(self.controls, self._coordinates.momenta(z), self.options.flow_kernel, steps)
 
     def _displacements(self, cells: Cells, z: Floats, steps: int) -> Floats:
+        if not z.any():
+            return np.zeros_like(cells.centres)
         centres = cells.centres - self._centring.shift
         return self._deformation(z, steps).apply(centres) - centres

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from auricle.align.cells import Cells
 from auricle.align.distance import KernelDistance
-from auricle.align.pairs import PairedGap
 from auricle.align.stretch import Stretch
-from auricle.core import Floats
+from auricle.core import Floats, Ints
 from auricle.correspondence.pins import Ties
 from auricle.kernels.spread import nearest
 
@@ -17,6 +17,9 @@ Mismatch = Callable[[Floats], tuple[float, Floats]]
 
 ANCHOR = 0.05  # what sliding from an anchor costs, beside a gap of the same length
 TIE_AREA = 0.1  # in squared kernel widths: a landmark pulls as a gap over this much skin does
+CRUSHED = 0.55  # the share of their distance, below which neighbouring cells push back
+WATCHED = 0.65  # those that are farther apart than this share will not be crushed before they are next looked at
+CRUSH = 10.0  # what that costs, beside a gap of the same length
 
 
 def kernel_mismatch(cells: Cells, stretch: Stretch, term: KernelDistance) -> Mismatch:
@@ -26,10 +29,6 @@ def kernel_mismatch(cells: Cells, stretch: Stretch, term: KernelDistance) -> Mis
         return value, in_centres + pull(in_area_vectors)
 
     return mismatch
-
-
-def gap_mismatch(cells: Cells, gap: PairedGap) -> Mismatch:
-    return gap.after_moving(cells.centres)
 
 
 def anchor_mismatch(cells: Cells, wanted: Floats) -> Mismatch:
@@ -52,6 +51,31 @@ def tie_mismatch(cells: Cells, ties: Ties, width: float) -> Mismatch:
         return float(area * np.vdot(offsets, offsets)), gradient
 
     return mismatch
+
+
+def crush_mismatches(cells: Cells, neighbours: Ints, displaced: Floats) -> list[Mismatch]:
+    """Resists a flow that all but flattens some skin, which folds its creases. Empty if none is near that."""
+
+    def squared_spans(points: Floats) -> Floats:
+        spans = points.take(neighbours, axis=0) - points[:, None]
+        return np.einsum("nkd,nkd->nk", spans, spans)
+
+    at_rest = squared_spans(cells.centres)
+    first, rank = np.nonzero(squared_spans(cells.centres + displaced) < WATCHED**2 * at_rest)
+    if not len(first):
+        return []
+    least, weights = CRUSHED * np.sqrt(at_rest[first, rank]), CRUSH * cells.areas[first]
+    ends, starts = np.column_stack([first, neighbours[first, rank]]).ravel(), 2 * np.arange(len(first) + 1)
+    across = csr_array((np.tile([-1.0, 1.0], len(first)), ends, starts), shape=(len(first), len(cells)))
+    adjoint = across.T
+
+    def mismatch(displacements: Floats) -> tuple[float, Floats]:
+        spans = across @ (cells.centres + displacements)
+        lengths = np.sqrt(np.einsum("nd,nd->n", spans, spans))
+        lacking = np.maximum(least - lengths, 0)
+        return float(weights @ lacking**2), adjoint @ (spans * (-2 * weights * lacking / lengths)[:, None])
+
+    return [mismatch]
 
 
 def summed(*terms: Mismatch) -> Mismatch:

@@ -12,7 +12,6 @@ from auricle.align.cells import Cells
 from auricle.align.distribution import Relief
 from auricle.align.placement import Group
 from auricle.align.procrustes import best_transform
-from auricle.align.stretch import Stretch
 from auricle.core import Floats, InputError, Landmarks, Surface, Transform, read_only
 from auricle.correspondence.pins import Ties
 from auricle.correspondence.sliding import Guide, Slider
@@ -105,10 +104,6 @@ class MomentumSpace:
         return self.skin.coarsened(self.skin.spacing / FINER)
 
     @cached_property
-    def stretch(self) -> Stretch:
-        return Stretch(self.cells)
-
-    @cached_property
     def relief(self) -> Relief:
         return Relief.of(self.cells, self.options.width)
 
@@ -121,7 +116,9 @@ class MomentumSpace:
         """
         coefficients = self._slider.slide(target, left_out, ties)
         points = self.cells.centres, self.relief.cells.centres, self.guide.nodes
-        cells, coarse, nodes = (x + basis @ coefficients for x, basis in zip(points, self._bases, strict=True))
+        cells, coarse, nodes = (
+            x + basis @ coefficients.astype(np.float32) for x, basis in zip(points, self._bases, strict=True)
+        )
         correction = Transform()
         if group:
             weights = self.relief.weights * self.relief.cells.areas
@@ -131,6 +128,9 @@ class MomentumSpace:
     def follow(self, target: Cells | None, displacements: Floats) -> tuple[Deformation, bool]:
         """The geodesic that displaces the template's cells so, and lays them on any target; and if it converged."""
         return self._matcher.follow(target, displacements)
+
+    def displaced(self, displacements: Floats) -> Cells:
+        return self._matcher.displaced(displacements)
 
     def encode(self, shape: Surface) -> Floats:
         """Match the template to a surface that is already aligned with it."""

@@ -34,6 +34,7 @@ from auricle.workflows.sources import Source
 SAMPLE = 48
 JURY = 12  # scans against which each is compared, to find a central one
 PASSES = 5
+FEW_SCANS, FEW_PASSES = 12, 3  # so small a sample has taught all that it can by then
 COVERED = 0.6  # the share of scans that must have skin somewhere for the template to keep it
 EDGE = 0.13  # in kernel widths
 NODE_REACH = 0.25  # in kernel widths
@@ -128,11 +129,11 @@ def estimate_space(
     scans = [
         (scan.cells, entry.marks.landmarks, scan.pose.transform) for entry, scan in zip(sample, posed, strict=True)
     ]
-    guide, landmarks = None, known
-    for number in range(1, PASSES + 1):
+    guide, landmarks, passes = None, known, PASSES if len(scans) > FEW_SCANS else FEW_PASSES
+    for number in range(1, passes + 1):
         space = MomentumSpace.on(template, rough, skin, guide).marked(landmarks)
         calls = [(*scan, space, placement, row if guide else None) for row, scan in enumerate(scans)]
-        outcomes = batch.map(f"Template, pass {number} of {PASSES}", _fit_roughly, calls)
+        outcomes = batch.map(f"Template, pass {number} of {passes}", _fit_roughly, calls)
         kept, fits = succeeded(scans, outcomes, "matched")
         if found := [fit.landmarks for fit in fits if fit.landmarks]:
             landmarks = Pins.of(typical_places(found, known), template).on(template)
@@ -255,7 +256,7 @@ def _fit_roughly(
     ties = Ties.between(landmarks_of(space), landmarks and transform.apply(landmarks))
     found = space.correspond(cells.moved(transform), placement.group, left_out, ties)
     transform = found.correction @ transform
-    laid = space.stretch.displaced(found.of_cells)
+    laid = space.displaced(found.of_cells)
     on_template = landmarks and pulled_back(transform.apply(landmarks), space.cells.centres, laid.centres)
     placed = cells.moved(transform)
     return RoughFit(transform, found, laid.covered_by(placed), laid.reached_by(placed), on_template)
