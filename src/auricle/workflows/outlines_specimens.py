@@ -11,8 +11,7 @@ from auricle.align.generalised import mirrored
 from auricle.anatomy.names import Side
 from auricle.core import Floats, Landmarks, Outline
 from auricle.descriptors.contours_pose import pose_outlines, procrustes_outline
-from auricle.io.outlines import OUTLINE_SUFFIXES, Reading
-from auricle.io.tables import read_table
+from auricle.io.outlines import Reading
 from auricle.workflows.landmarks_specimens import Specimen, list_specimens, require_two, with_copies
 
 CLEARLY = 0.5  # a misfit under this share of the other hand's tells the hand
@@ -22,14 +21,13 @@ log = logging.getLogger("auricle")
 
 def outline_specimens(readings: Mapping[str, Reading], table: str | Path | None) -> list[Specimen]:
     """Each one's `landmarks` are the points of its outline."""
-    in_table = _ids_in_table(table, readings) if table is not None else {}
     points = {
-        in_table.get(name, name): Landmarks(reading.outline.points if reading.outline else np.full((1, 2), np.nan))
+        name: Landmarks(reading.outline.points if reading.outline else np.full((1, 2), np.nan))
         for name, reading in readings.items()
     }
     specimens = [
-        replace(specimen, id=name, fault=reading.fault, doubts=reading.doubts)
-        for specimen, (name, reading) in zip(list_specimens(points, table), readings.items(), strict=True)
+        replace(specimen, fault=reading.fault, doubts=reading.doubts)
+        for specimen, reading in zip(list_specimens(points, table), readings.values(), strict=True)
     ]
     require_two(specimens)
     return with_copies(specimens)
@@ -74,10 +72,3 @@ def _misfits(outlines: Sequence[Outline], template: Outline) -> Floats:
     """(2, n): as they are, and mirrored."""
     hands = outlines, [Outline(mirrored(outline.points)) for outline in outlines]
     return np.array([[each.misfit for each in pose_outlines(hand, template)] for hand in hands])
-
-
-def _ids_in_table(table: str | Path, readings: Mapping[str, Reading]) -> dict[str, str]:
-    """For specimens that the table names with their file's suffix, that name."""
-    rows = read_table(table)
-    named = (name for name in rows if name not in readings and name.lower().endswith(OUTLINE_SUFFIXES))
-    return {bare: name for name in named if (bare := name.rpartition(".")[0]) not in rows}
