@@ -49,6 +49,10 @@ def test_the_argument_of_the_wrong_kind_is_named(tmp_path, monkeypatch, name, gi
         (lambda: auricle.points_over(cube(), MARKS, 10**30), "over 100,000"),
         (lambda: auricle.write_landmark_table("scans\08.csv", {}), "must be a path"),
         (lambda: auricle.landmarks({1: MARKS, 2: MARKS}), "the id 1, which is not text"),
+        (lambda: auricle.Transform.of(0).inverse(), "no inverse"),
+        (lambda: auricle.MatchOptions(kernel_width=1e30), "kernel width"),
+        (lambda: auricle.Deformation(np.eye(3), np.eye(3), steps=-1), "steps, not -1"),
+        (lambda: auricle.personalize("absent", "a.ply", refinement=0), "must be a positive number"),
         (lambda: auricle.landmarks("absent", seed=-1), "the seed cannot be negative"),
     ],
 )

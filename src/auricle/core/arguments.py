@@ -26,7 +26,7 @@ PARTS = ("surface", "model", "points")  # what a result holds that the next func
 
 
 def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """The function, raising an `InputError` that names an argument of the wrong kind, or a negative `seed`.
+    """The function, raising an `InputError` that names an argument of the wrong kind, or out of range.
 
     Numbers, callbacks and auricle's own values are checked first, since some are not used until the work is done. The
     rest is looked at only if the call fails, so that whatever happens to work still does. An error that no argument
@@ -57,8 +57,7 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
                 if isinstance(value, float) and value.is_integer() and int in kinds[name]:  # as in count=1e3
                     given.arguments[name] = int(value)
             require_kinds(given.arguments, first)
-            if (given.arguments.get("seed") or 0) < 0:
-                raise InputError("the seed cannot be negative")
+            _require_ranges(**given.arguments)
             args, kwargs = given.args, given.kwargs
         try:
             return function(*args, **kwargs)
@@ -84,6 +83,14 @@ def offered(value: Any) -> Any:
     function = checked(value)
     function.__module__ = "auricle"  # where pickle must look for it
     return function
+
+
+def _require_ranges(seed: int | None = None, refinement: float = 1, **_: Any) -> None:
+    """For arguments that mean the same in every function."""
+    if seed is not None and seed < 0:
+        raise InputError("the seed cannot be negative")
+    if not 0 < refinement < np.inf:
+        raise InputError(f"the refinement must be a positive number, not {refinement}")
 
 
 def _kinds(hint: Any) -> list[Any]:

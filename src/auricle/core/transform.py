@@ -91,7 +91,10 @@ class Transform(SpatialMap):
         return bool(np.linalg.det(self.linear) < 0)
 
     def inverse(self) -> "Transform":
-        return Transform(np.linalg.inv(self.matrix))
+        try:
+            return Transform(np.linalg.inv(self.matrix))
+        except np.linalg.LinAlgError:
+            raise InputError("the transform flattens space, so it has no inverse") from None
 
     def __matmul__(self, first: "Transform") -> "Transform":
         if not isinstance(first, Transform):

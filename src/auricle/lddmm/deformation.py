@@ -15,6 +15,7 @@ from auricle.lddmm.shooting import Geodesic
 
 KernelName = Literal["cauchy", "gaussian"]
 
+WIDEST = 1e6  # mm
 STEP_TOLERANCE = 1e-3  # in kernel widths: how far doubling the time steps may move a control point
 STEP_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256)
 CHUNK = 1 << 16  # points flowed at once, since a flow keeps every stage
@@ -29,8 +30,8 @@ class Kernel:
     name: KernelName = "cauchy"
 
     def __post_init__(self) -> None:
-        if not 0 < self.width < np.inf:
-            raise InputError(f"the kernel width must be a positive length in mm, not {self.width}")
+        if not 0 < self.width <= WIDEST:
+            raise InputError(f"the kernel width must be a positive length in mm, up to {WIDEST:g}, not {self.width}")
         if self.name not in ("cauchy", "gaussian"):
             raise InputError(f"the kernel must be cauchy or gaussian, not {self.name!r}")
 
@@ -65,6 +66,8 @@ class Deformation(SpatialMap):
             raise InputError(
                 f"controls and momenta must both be (n, 3), not {self.controls.shape} and {self.momenta.shape}"
             )
+        if self.steps is not None and not 0 <= self.steps <= 10_000:
+            raise InputError(f"a deformation takes up to 10,000 steps, not {self.steps}")
 
     @property
     def energy(self) -> float:
