@@ -113,7 +113,7 @@ def wavenumber(frequency: float) -> float:
 def forecast(surface: Surface, frequency: float) -> Forecast:
     """Roughly what one solve takes on one core, from fits to heads of 14k to 230k faces."""
     faces, waves = len(surface.faces), surface.area * (wavenumber(frequency) / (2 * np.pi)) ** 2
-    return Forecast(1.1e-4 * faces * (1 + waves / 550), 3.5e8 + faces * (8e3 + 2 * waves))
+    return Forecast(0.7e-4 * faces * (1 + waves / 380), 3.5e8 + faces * (8e3 + 2 * waves))
 
 
 @lru_cache(maxsize=2)
