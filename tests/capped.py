@@ -34,11 +34,12 @@ def main():
     import auricle.io.formats.vtk
     import auricle.io.outlines_images
     from auricle.io.archives import read_arrays
+    from auricle.io.landmarks import read_landmarks
     from auricle.io.outlines import read_outlines
     from auricle.io.tables import read_table
 
     readers = {"mesh": auricle.io.meshes.read_shape, "arrays": read_arrays, "table": read_table}
-    readers |= {"landmarks": auricle.io.landmarks.read_landmarks, "outlines": read_outlines}
+    readers |= {"landmarks": read_landmarks, "outlines": read_outlines}
     logging.disable()
     warnings.simplefilter("error", RuntimeWarning)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

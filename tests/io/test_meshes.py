@@ -294,6 +294,12 @@ def test_a_cloud_as_spreadsheets_and_scanners_save_it(saved, text):
         read_shape(saved(".xyz", text + "7 8 n/a"))
 
 
+@pytest.mark.parametrize("first", ["n/a,2,3", ",2,3"])
+def test_a_damaged_first_point_is_no_title(saved, first):
+    with pytest.raises(InputError, match="line 2 is damaged"):
+        read_shape(saved(".xyz", f"x,y,z\n{first}\n4,5,6\n"))
+
+
 def test_files_from_many_writers(data):
     paths = [path for path in (data / "mesh-formats").glob("*/*") if path.suffix.lower() in MESH_SUFFIXES]
     assert len(paths) > 25

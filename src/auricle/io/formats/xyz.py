@@ -10,6 +10,7 @@ from auricle.io.limits import require_mesh_counts
 
 MOST_TITLE_LINES = 10
 _POINT = re.compile(r"\s*[-+.\d]\S*\s+\S+\s+\S")
+_PAIR = re.compile(r"\d\s+[-+.]*\d")
 
 
 def read_points(path: Path) -> Floats:
@@ -21,11 +22,13 @@ def read_points(path: Path) -> Floats:
     lines = text.replace(",", " ").replace(";", " ").replace('"', " ").replace("−", "-").splitlines()
     filled = [number for number, line in enumerate(lines) if line.partition("#")[0].strip()]
     titles = next((count for count, number in enumerate(filled) if _POINT.match(lines[number])), len(filled))
-    del filled[: min(titles, MOST_TITLE_LINES)]
-    if not filled:
+    if not filled[(titles := min(titles, MOST_TITLE_LINES)) :]:
         return np.empty((0, 3))
-    headers = (line.lower().lstrip("/# ").split() for line in lines[: filled[0]])
-    columns = next(([names.index(axis) for axis in "xyz"] for names in headers if _is_header(names)), [0, 1, 2])
+    headers = (line.lower().lstrip("/# ").split() for line in lines[: filled[titles]])
+    header, names = next((each for each in enumerate(headers) if _is_header(each[1])), (len(lines), [*"xyz"]))
+    columns = [names.index(axis) for axis in "xyz"]
+    # Below a header, two numbers are a damaged point and no title.
+    filled[:titles] = [number for number in filled[:titles] if number > header and _PAIR.search(lines[number])]
     try:
         return np.loadtxt([lines[number] for number in filled], usecols=columns, ndmin=2)
     except ValueError:

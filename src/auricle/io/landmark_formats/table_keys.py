@@ -73,7 +73,7 @@ def _specimen_columns(columns: list[Column]) -> list[Sequence[str]]:
 
 
 def _distinct(*columns: Sequence[str]) -> bool:
-    return len(set(zip(*columns, strict=True) if columns[1:] else columns[0])) == len(columns[0])
+    return len(set(zip(*columns, strict=True))) == len(columns[0])
 
 
 def _filled_down(cells: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from auricle.io.landmark_formats import numbers
 
 def table_values(cells: list[str], lines: Sequence[int], delimiter: str) -> Floats:
     """As `numbers.values`. The other cells settle what 1,234 or 1.234 means; if they do not, it is refused."""
-    text = "\0".join(cells).replace("\n", " ").replace("\0", "\n")
+    text = "\n".join(cell.replace("\n", " ") for cell in cells)
     usual = "," if delimiter == ";" else "."
     for mark, other in (",.", ".,"):
         doubtful = _search(text, mark, rf"^{_doubtful(mark)}")
