@@ -9,7 +9,7 @@ from auricle.mesh.centreline_march import PARTIAL, is_wall
 from auricle.mesh.centreline_smoothing import places_along, smoothed
 from auricle.mesh.slices import Slice, slice_at
 
-LEAST_TURNS = (0.0, 0.01)  # radians, for which a slice is cut again in each round
+ROUNDS = 2
 SMOOTHING = 0.4  # radii
 RESTRAINT = 0.5
 BAND = 0.25
@@ -17,18 +17,14 @@ BAND = 0.25
 
 def square_frames(wall: Floats, slices: Sequence[Slice]) -> Floats:
     """(n, 4, 3) frames of the same sections."""
-    slices = list(slices)
-    for least_turn in LEAST_TURNS:
-        turned, planes = _turned(slices)
-        turns = np.linalg.norm(turned[:, 3] - planes, axis=1)
-        for row in np.flatnonzero(turns >= least_turn):
-            if is_wall(new := slice_at(wall, turned[row], slices[row].thickness, BAND), PARTIAL):
-                slices[row] = new
+    for _ in range(ROUNDS):
+        again = (slice_at(wall, frame, old.thickness, BAND) for frame, old in zip(_turned(slices), slices, strict=True))
+        slices = [new if is_wall(new, PARTIAL) else old for new, old in zip(again, slices, strict=True)]
     return np.array([section.frame for section in slices])
 
 
-def _turned(slices: Sequence[Slice]) -> tuple[Floats, Floats]:
-    """The frames after one Gauss-Newton step towards planes that are square to the line, and the old planes' normals.
+def _turned(slices: Sequence[Slice]) -> Floats:
+    """One Gauss-Newton step towards planes that are square to the line.
 
     Tilting a plane in a cone moves its centre back by radius × flare × tilt, and so turns the line: simply taking the
     line's direction would swing from side to side. A cone also has a whole family of such lines, of which the restraint
@@ -47,4 +43,4 @@ def _turned(slices: Sequence[Slice]) -> tuple[Floats, Floats]:
     wanted = np.vstack([derivative @ (frames[:, 0] + levers * planes), 0 * planes, RESTRAINT * flares * planes])
     frames[:, 3] = np.linalg.solve(system.T @ system, system.T @ wanted)
     frames[:, 0] -= levers * (frames[:, 3] - planes)
-    return frames, planes
+    return frames
