@@ -12,7 +12,7 @@ from auricle.impressions.census import Census
 from auricle.impressions.reference import Reference
 from auricle.impressions.summary import MOST_SAMPLED, CanalScores, Sample
 from auricle.model.shape_model import Representation, ShapeModel
-from auricle.model.statistics import Cluster
+from auricle.model.statistics import Cluster, Clustering
 from auricle.stats.assignment import assigned
 from auricle.stats.kmeans import centres
 from auricle.stats.outliers import outlier_limit
@@ -23,7 +23,7 @@ from auricle.workflows.survey_stages import rows_of
 MOST_MODES = 30
 FORETOLD = 0.8  # of the canals' clusters, if those of whole shapes are to stand for them too
 BY_CANAL = "Whole shapes show no clear clusters, so these go by the canal alone. "
-OTHER_CANALS = " The canals alone fall into other clusters: for those, use the descriptor tube."
+OTHER_CANALS = " The canals alone fall into other clusters: for those, use --descriptor tube."
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,17 +67,11 @@ def model_population(
     scores, distances = _scored(census, space, pca)
     model = ShapeModel(space, pca, Placement("rigid", mirror=True), outlier_limit(distances[rows]))
 
-    clustering = cluster_scores(scores[rows], census.people.among(rows), count, seed)
-    drawn, canals = census.drawn(rows, MOST_SAMPLED), None
+    drawn = census.drawn(rows, MOST_SAMPLED)
     among = np.searchsorted(rows, drawn)
-    if clustering and reference and (axes := canal_axes(reference, census.offsets(drawn), MOST_MODES)) is not None:
-        own = _canal_scores(census, rows, axes)
-        by_canal = cluster_scores(own, census.people.among(rows), count, seed)
-        if by_canal and by_canal.distinct and not clustering.distinct:
-            clustering = replace(by_canal, statement=BY_CANAL + by_canal.statement)
-            canals = CanalScores(axes, own[among], centres(own, by_canal.labels - 1))
-        elif by_canal and by_canal.distinct and _cuts_across(by_canal.labels, clustering.labels):
-            clustering = replace(clustering, statement=clustering.statement + OTHER_CANALS)
+    clustering, canals = cluster_scores(scores[rows], census.people.among(rows), count, seed), None
+    if clustering and reference:
+        clustering, canals = _with_canals(clustering, census, among, reference, count, seed)
     clusters = describe_clusters(clustering, scores[rows], pca, [census.ids[row] for row in rows]) if clustering else ()
     sample = Sample(
         tuple(census.ids[row] for row in drawn),
@@ -109,6 +103,24 @@ def _scored(census: Census, space: Representation[Any], pca: Pca) -> tuple[Float
         these, rows = rows[: len(block)], rows[len(block) :]
         scores[these], distances[these] = pca.scores(block, space.metric), pca.distances(block, space.metric)
     return scores, distances
+
+
+def _with_canals(
+    whole: Clustering, census: Census, sampled: Ints, reference: Reference, count: int | None, seed: int
+) -> tuple[Clustering, CanalScores | None]:
+    """The canals' clusters take the place of those of whole shapes, if only they lie apart."""
+    rows = census.modelled
+    if (axes := canal_axes(reference, census.offsets(rows[sampled]), MOST_MODES)) is None:
+        return whole, None
+    scores = _canal_scores(census, rows, axes)
+    found = cluster_scores(scores, census.people.among(rows), count, seed)
+    if not (found and found.distinct):
+        return whole, None
+    if whole.distinct:
+        remark = OTHER_CANALS if _cuts_across(found.labels, whole.labels) else ""
+        return replace(whole, statement=whole.statement + remark), None
+    kept = CanalScores(axes, scores[sampled], centres(scores, found.labels - 1))
+    return replace(found, statement=BY_CANAL + found.statement), kept
 
 
 def _canal_scores(census: Census, rows: Ints, axes: Floats) -> Floats:
