@@ -32,9 +32,10 @@ class Block:
         geometry, close = (mesh.corners, mesh.normals, mesh.curls, mesh.areas), (mesh.close.indptr, mesh.close.indices)
         table = np.full(mesh.count, -1, np.int32)
         table[self.columns] = np.arange(len(self.columns))
-        places = (table[mesh.faces[faces]].ravel() for faces in self._faces)
+        tests, trials = self._faces
+        places = table[mesh.faces[tests]].ravel(), table[mesh.faces[trials]].ravel()
         out = np.zeros((len(self.rows), PARTS, len(self.columns)), F)
-        _assemble(*geometry, *close, *places, *self._faces, F(k), F(coupling), out)
+        _assemble(*geometry, *close, *places, tests, trials, F(k), F(coupling), out)
         return out
 
 

@@ -103,8 +103,8 @@ def _along_edge(order: int) -> list[Part]:
 
 
 def _within_face(order: int) -> list[Part]:
-    room, c, place, weights = _grid(_gauss(RADII, 2), _gauss(order), (np.arange(3), THREE_POINTS.weights / 2))
-    r, corners = 1 - room, THREE_POINTS.points[place]
+    room, c, place, weights = _grid(_gauss(RADII, 2), _gauss(order), (np.arange(3.0), THREE_POINTS.weights / 2))
+    r, corners = 1 - room, THREE_POINTS.points[place.astype(int)]
     s, t, weights = 1 - room * corners[..., 0], r + room * corners[..., 2], weights * r
     return [
         ((s, s - t + r), (s - r * c, s - t), weights),
