@@ -243,6 +243,6 @@ def test_a_summary_is_bounded_and_keeps_its_order(tmp_path, summary):
 
 
 def test_a_summary_of_another_version_is_refused(tmp_path, report):
-    write_arrays(tmp_path / SUMMARY_FILE, read_arrays(report.parent / SUMMARY_FILE) | {"format_version": np.array(2)})
-    with pytest.raises(InputError, match=r"survey\.npz cannot be used: it has format version 2"):
+    write_arrays(tmp_path / SUMMARY_FILE, read_arrays(report.parent / SUMMARY_FILE) | {"format_version": np.array(3)})
+    with pytest.raises(InputError, match=r"survey\.npz cannot be used: it has format version 3"):
         read_summary(tmp_path)

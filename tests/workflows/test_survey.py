@@ -152,11 +152,16 @@ def test_families_that_differ_only_in_the_canal_are_found(again):
         assert "canals alone fall into other clusters" in sample.clustering.statement
 
 
-def test_a_summary_may_lack_the_canals_entry(again):
-    arrays = read_arrays(again / "survey.npz")
-    del arrays["sample.canals.None"]
-    write_arrays(again / "survey.npz", arrays)
-    assert read_summary(again).sample.canals is None
+def test_a_summary_of_format_1_opens_whole_but_a_lost_entry_is_refused(again):
+    path = again / "survey.npz"
+    whole = read_arrays(path)
+    without_canals = {name: array for name, array in whole.items() if not name.startswith("sample.canals.")}
+    write_arrays(path, without_canals)
+    with pytest.raises(InputError, match="canals"):
+        read_summary(again)
+    write_arrays(path, without_canals | {"format_version": np.array(1)})
+    read_summary(again).save(path)
+    np.testing.assert_equal(read_arrays(path), whole)
 
 
 def test_a_file_that_changes_while_it_is_examined_is_examined_again(again, tmp_path):

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from auricle.core import Floats, InputError, Ints, Surface
-from auricle.io.archives import NONE, from_versioned, read_arrays, versioned, write_arrays
+from auricle.io.archives import NONE, Arrays, from_versioned, read_arrays, versioned, write_arrays
 from auricle.model.statistics import Cluster, Clustering
 
 SUMMARY_FILE = "survey.npz"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_SAMPLED, MOST_REASONS, MOST_DOUBTFUL, MOST_OUTLIERS = 5000, 40, 24, 12
 PERCENTILES = (5, 25, 50, 75, 95)
 
@@ -170,10 +170,14 @@ class SurveySummary:
 
 def read_summary(folder: str | Path) -> SurveySummary:
     path = Path(folder) / SUMMARY_FILE
-    arrays = read_arrays(path)
-    if "sample.canals.axes" not in arrays:  # the format does not require them
-        arrays[f"sample.canals.{NONE}"] = np.array(True)
-    return from_versioned(SurveySummary, arrays, FORMAT_VERSION, path)
+    return from_versioned(SurveySummary, _migrated(read_arrays(path)), FORMAT_VERSION, path)
+
+
+def _migrated(arrays: Arrays) -> Arrays:
+    """In format 1, clusters never go by the canal alone."""
+    if not np.array_equal(arrays.get("format_version", 0), 1):
+        return arrays
+    return arrays | {"format_version": np.array(2), f"sample.canals.{NONE}": np.array(True)}
 
 
 def _require_at_most(most: int, entries: Sized, what: str) -> None:
