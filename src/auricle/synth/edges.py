@@ -6,12 +6,7 @@ from numpy.typing import NDArray
 
 from auricle.core import Floats, Ints, Surface
 from auricle.kernels.compiled import cached
-
-
-def rim_edges(surface: Surface) -> Ints:
-    """The (n, 2) edges that have one face."""
-    face, k = np.nonzero(igl.triangle_triangle_adjacency(surface.faces)[0] < 0)
-    return np.stack([surface.faces[face, k], surface.faces[face, (k + 1) % 3]], axis=1)
+from auricle.mesh.topology import boundary_edges
 
 
 def without_short_edges(surface: Surface, shortest_mm: float) -> Surface:
@@ -20,7 +15,7 @@ def without_short_edges(surface: Surface, shortest_mm: float) -> Surface:
     lengths = igl.edge_lengths(vertices, faces).ravel()
     short = np.flatnonzero(lengths < shortest_mm)
     on_rim = np.zeros(len(vertices), dtype=bool)
-    on_rim[rim_edges(surface)] = True
+    on_rim[boundary_edges(faces)] = True
     kept = np.ones(len(faces), dtype=bool)
     fans, starts = igl.vertex_triangle_adjacency(faces, len(vertices))
     _collapse(vertices, faces, short[np.argsort(lengths[short], kind="stable")], fans, starts, on_rim, kept)

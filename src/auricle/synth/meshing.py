@@ -5,8 +5,9 @@ import numpy as np
 
 from auricle.core import Floats, Ints, Surface
 from auricle.mesh.level_set import level_surface
+from auricle.mesh.topology import boundary_edges
 from auricle.synth.clay import Clay
-from auricle.synth.edges import rim_edges, with_delaunay_flips, without_short_edges
+from auricle.synth.edges import with_delaunay_flips, without_short_edges
 
 _ROUNDS = 8
 _SHORTEST_EDGE = 0.75  # of the edge asked for; collapsing these leaves the mean edge near it
@@ -23,7 +24,7 @@ def skin_patch(clay: Clay, centre: Floats, radius_mm: float, edge_mm: float) -> 
         # The shortest edges go first, or the mesh would coarsen unevenly.
         skin = without_short_edges(skin, _SHORTEST_EDGE * edge_mm * min(1, 0.5 + progress))
         skin = with_delaunay_flips(skin)
-        rim, next_on_rim = rim_edges(skin).T
+        rim, next_on_rim = boundary_edges(skin.faces).T
         vertices = _relaxed(skin, rim, next_on_rim)
         # Back onto the circle, and then along the normals onto the skin.
         offset = (vertices[rim] - centre) * (1, 0, 1)
