@@ -105,7 +105,7 @@ def test_textures_and_materials_do_not_renumber(saved):
 def test_negative_obj_numbers_count_back_from_their_own_line(saved):
     text = "v 0 0 0\nvn 0 0 1\n\tv 1 0 0 1 1 1\nv 0 1 0\nf -3//1 -2//1 -1//1\rv 1 1 0\n f\t2 -1 -2\nv 5 5 5\n"
     assert read_surface(saved(".obj", text)).faces.tolist() == [[0, 1, 2], [1, 3, 2]]
-    for line in ("v 1 2", "v 1 2 x", "f 1 2", "f 1 2 c", "f 1 2 3 f 2 3 4", "f 1/1 2/1 3"):
+    for line in ("v 1 2", "v 1 2 x", "f 1 2", "f 1 2 c", "f 1 2 3 f 2 3 4", "f 1/1 2/1 3", "f 1 / 1 2 / 2 3 / 3"):
         assert_refused(saved(".obj", text + line), f"at the line {line!r}")
 
 

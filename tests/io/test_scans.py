@@ -71,7 +71,7 @@ def test_a_tooth_is_in_mm_and_a_pinna_of_the_same_numbers_in_cm(tmp_path):
 
 
 def test_scans_in_formats_that_are_not_read_are_named_unless_converted(tmp_path, caplog):
-    touch(tmp_path, "a.STL", "a.glb", "b.glb", "c.3MF", "d.stl.gz", "texture.png")
+    touch(tmp_path, "a.STL", "a.STL.gz", "a.glb", "b.glb", "c.3MF", "d.stl.gz", "texture.png")
     for given in (tmp_path, sorted(tmp_path.iterdir())):
         caplog.clear()
         assert list(find_scans(given)) == ["a"]

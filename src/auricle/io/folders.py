@@ -31,9 +31,14 @@ def require_there(path: Path) -> None:
 
 
 def warn_of_unread(paths: Iterable[Path], suffixes: tuple[str, ...]) -> None:
-    """For files that seem meant as input, unless one with the same name and one of the `suffixes` lies beside them."""
+    """For files that seem meant as input, unless they were unpacked, or converted to one of the `suffixes`."""
     spellings = [*suffixes, *map(str.upper, suffixes)]
-    if lost := [path for path in paths if not any(path.with_suffix(each).exists() for each in spellings)]:
+
+    def replaced(path: Path) -> bool:
+        unpacked = [""] if path.suffix.lower() in ARCHIVES else []
+        return any(path.with_suffix(each).exists() for each in unpacked + spellings)
+
+    if lost := [path for path in paths if not replaced(path)]:
         which = f"{lost[0]} is" if len(lost) == 1 else f"{lost[0]} and {len(lost) - 1:,} more are"
         kinds = ", ".join(sorted({path.suffix.lower() for path in lost}))
         log.warning("%s left out: the files read here are %s, and not %s", which, ", ".join(suffixes), kinds)

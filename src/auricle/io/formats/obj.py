@@ -48,6 +48,8 @@ def _faces(lines: bytes) -> tuple[Floats, Ints]:
     sizes = counts_by_line(bare, starts[of_vertex]) if lines else np.empty(0, int)
     if len(numbers) != len(starts) or (sizes < 3).any() or lines.count(b"f") != len(sizes) or b"." in lines:
         raise ValueError
+    if b"/" in lines and re.search(rb"/(?<=\s/)", lines):
+        raise ValueError  # what follows a detached slash would pass for a vertex
     if (last := lines[lines.rfind(b"\n") + 1 :].split()[1:]) and last[0].count(b"/") != last[-1].count(b"/"):
         raise ValueError  # it is cut within its last corner
     return numbers[of_vertex], sizes
