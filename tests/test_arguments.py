@@ -61,6 +61,11 @@ def test_a_mistaken_value_is_explained(call, message):
         call()
 
 
+def test_a_slice_chooses_faces_and_a_row_is_a_shift():
+    assert len(cube().subset(slice(2, 7)).faces) == 5
+    assert auricle.Transform.of(shift=[[1, 2, 3]]).shift.tolist() == [1, 2, 3]
+
+
 def test_a_bug_is_not_blamed_on_sound_arguments():
     def broken(path: str | Path, count: int, share: float, band: tuple[float, float], points: auricle.core.Floats):
         raise KeyError

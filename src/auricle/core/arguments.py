@@ -85,12 +85,10 @@ def offered(value: Any) -> Any:
     return function
 
 
-def _require_ranges(seed: int | None = None, refinement: float = 1, **_: Any) -> None:
+def _require_ranges(seed: int | None = None, **_: Any) -> None:
     """For arguments that mean the same in every function."""
     if seed is not None and seed < 0:
         raise InputError("the seed cannot be negative")
-    if not 0 < refinement < np.inf:
-        raise InputError(f"the refinement must be a positive number, not {refinement}")
 
 
 def _kinds(hint: Any) -> list[Any]:

@@ -27,7 +27,7 @@ def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
 def chosen_rows(rows: NDArray[Any], chosen: ArrayLike) -> NDArray[Any]:
     """By a mask or by their numbers."""
     try:
-        return rows[np.atleast_1d(chosen)]
+        return rows[chosen if isinstance(chosen, slice) else np.atleast_1d(chosen)]
     except (IndexError, ValueError) as error:
         raise InputError(f"expected a mask of {len(rows)}, or whole numbers below that") from error
 

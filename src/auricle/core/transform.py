@@ -61,7 +61,7 @@ class Transform(SpatialMap):
     @classmethod
     def of(cls, linear: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> "Transform":
         """x ↦ linear·x + shift, where `linear` is a 3×3 matrix or a scale factor."""
-        matrix, linear, shift = np.eye(4), read_only(linear), read_only(shift)
+        matrix, linear, shift = np.eye(4), read_only(linear), read_only(shift).squeeze()
         if linear.shape not in ((), (3, 3)) or shift.shape not in ((), (3,)):
             raise InputError(f"expected a factor or a 3×3 matrix, and a shift, not {linear.shape} and {shift.shape}")
         matrix[:3, :3] = linear if linear.ndim else linear * np.eye(3)
