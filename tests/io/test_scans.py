@@ -6,7 +6,8 @@ import auricle
 from auricle.core import InputError, Transform
 from auricle.io.meshes import write_surface
 from auricle.io.scans import find_scans, read_scan, read_scans
-from auricle.io.units import EAR, SizeRange
+from auricle.io.units import SizeRange
+from auricle.workflows.sources import Source
 
 
 def touch(folder, *names):
@@ -68,6 +69,7 @@ def test_a_tooth_is_in_mm_and_a_pinna_of_the_same_numbers_in_cm(tmp_path):
     tooth, pinna = read_scans(tmp_path)
     assert 8 < np.ptp(tooth.surface.vertices[:, 0]) < 12
     assert [tooth.unit, pinna.unit] == [each.unit for each in auricle.check(tmp_path)] == ["mm", "cm"]
+    assert Source(tmp_path / "a.ply").read(or_head=True).unit == "cm", "what is fitted as an ear is no tooth"
 
 
 def test_scans_in_formats_that_are_not_read_are_named_unless_converted(tmp_path, caplog):
@@ -88,10 +90,10 @@ def test_an_odd_size_needs_a_stated_unit(tmp_path):
     write_surface(path, Transform.of(5).apply(crown()))
     assert (read_scan(path).unit, read_scan(path).remarks) == ("mm", ())
     with pytest.raises(InputError, match=r"head\.ply: .*--unit"):
-        read_scan(path, expected=EAR)
-    assert "odd for an ear" in read_scan(path, "mm", expected=EAR).remarks[0]
+        Source(path).read()
+    assert "odd for an ear" in Source(path, "mm").read().remarks[0]
     with pytest.raises(InputError, match="in mm and cm"):
-        read_scan(path, expected=SizeRange("anything", 1, 1e4))
+        Source(path, expected=SizeRange("anything", 1, 1e4)).read()
     with pytest.raises(InputError, match="not 'inch'"):
         read_scan(path, "inch")
 

@@ -8,7 +8,7 @@ from auricle.core import InputError, Surface
 from auricle.core.arguments import checked_fields
 from auricle.io.folders import ARCHIVES, Paths, as_list, files_below, in_words, require_there, warn_of_unread
 from auricle.io.meshes import MESH_SUFFIXES, read_surface
-from auricle.io.units import MM_PER_UNIT, SizeRange, require_known_unit, settle_ear_or_head, settle_unit
+from auricle.io.units import MM_PER_UNIT, require_known_unit, settle_anatomy
 from auricle.mesh.clean import clean
 from auricle.mesh.parts import diagonal
 
@@ -88,21 +88,13 @@ def no_scans_error(paths: Paths) -> InputError:
     return InputError(f"no scans ({', '.join(MESH_SUFFIXES)}) found in {in_words(paths)}")
 
 
-def read_scan(
-    path: str | Path, unit: str | None = None, id: str | None = None, *, expected: SizeRange | None = None
-) -> Scan:
-    """Read and clean one file. Without `unit` ("mm", "cm" or "m"), take the one that gives it the expected size.
-
-    By default that is the size of an ear or of a head.
-    """
+def read_scan(path: str | Path, unit: str | None = None, id: str | None = None) -> Scan:
+    """Read and clean one file. Without `unit` ("mm", "cm" or "m"), take the one that suits an ear, head or tooth."""
     require_known_unit(unit)
     stored = read_surface(path)
     try:
         cleaned = clean(stored)
-        size = diagonal(cleaned.surface)
-        unit, unit_remarks = (
-            settle_unit(size, unit, expected) if expected else settle_ear_or_head(cleaned.surface, size, unit)
-        )
+        unit, unit_remarks = settle_anatomy(cleaned.surface, diagonal(cleaned.surface), unit)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     scan = Scan(Path(path).stem if id is None else id, cleaned.surface, remarks=cleaned.remarks)

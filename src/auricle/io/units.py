@@ -28,9 +28,9 @@ class SizeRange(NamedTuple):
 EAR = SizeRange("an ear", 20, 190)
 HEAD = SizeRange("a head", 200, 1200)
 
-# The share of the skin that doubles back within a tenth of the diagonal: ears have 0.23 and more, and heads 0.08.
+# The share of the skin that doubles back within a tenth of the diagonal: real ears have 0.23 and more, heads 0.08.
 FOLDED_EAR, SMOOTH_HEAD = 0.21, 0.14
-FOLDED_TOOTH = 0.12  # made-up crowns have up to 0.06
+FOLDED_TOOTH = 0.09  # made-up crowns have up to 0.06, and the smoothest drawn ears 0.15
 LARGEST_IMPRESSION = 80.0  # mm; a larger ear has a pinna
 PINNA_THICKNESS = 10.0  # mm
 PINNA_FOLDS = 1500.0  # mm² that double back within that; a pinna has 2,000 and more
@@ -55,16 +55,18 @@ def settle_unit(diagonal: float, stated: str | None, expected: SizeRange = EAR) 
     return unit, () if unit == "mm" else (f"taken to be in {unit}, from its size",)
 
 
-def settle_ear_or_head(surface: Surface, diagonal: float, stated: str | None) -> tuple[str, tuple[str, ...]]:
-    """As `settle_unit`, for what may be either. Where the size suits both, in two units, the shape decides.
-
-    It also tells a pinna in cm from something as small as a tooth.
-    """
-    as_ear, as_head = EAR.units_for(diagonal), HEAD.units_for(diagonal)
-    if stated is None and as_ear == ["cm"] and _folded_share(surface, diagonal) < FOLDED_TOOTH:
+def settle_anatomy(surface: Surface, diagonal: float, stated: str | None) -> tuple[str, tuple[str, ...]]:
+    """As `settle_ear_or_head`, for what may also be as small as a tooth, which a pinna in cm is too."""
+    if stated is None and EAR.units_for(diagonal) == ["cm"] and _folded_share(surface, diagonal) < FOLDED_TOOTH:
         if diagonal * MM_PER_UNIT["cm"] > LARGEST_IMPRESSION:
             return "mm", ("taken to be in mm, since it is too smooth for a pinna in cm",)
         return "cm", ("taken to be in cm, from its size", "if it is not part of an ear, state the unit with --unit")
+    return settle_ear_or_head(surface, diagonal, stated)
+
+
+def settle_ear_or_head(surface: Surface, diagonal: float, stated: str | None) -> tuple[str, tuple[str, ...]]:
+    """As `settle_unit`, for what may be either. Where the size suits both, in two units, the shape decides."""
+    as_ear, as_head = EAR.units_for(diagonal), HEAD.units_for(diagonal)
     if stated is not None:
         is_head = diagonal * MM_PER_UNIT[stated] >= HEAD.smallest
     elif as_ear and as_head:

@@ -8,7 +8,7 @@ import numpy as np
 from auricle.core import InputError
 from auricle.io.meshes import read_surface
 from auricle.io.scans import Paths, candidate_files, no_scans_error
-from auricle.io.units import require_known_unit, settle_ear_or_head
+from auricle.io.units import require_known_unit, settle_anatomy
 from auricle.mesh.clean import clean
 from auricle.mesh.parts import extents, hole_count
 
@@ -55,7 +55,7 @@ def _check_file(path: Path, unit: str | None) -> MeshCheck:
     if holes := hole_count(cleaned.surface.faces):
         remarks += (f"{holes} {'hole' if holes == 1 else 'holes'} besides the rim",)
     try:
-        unit, unit_remarks = settle_ear_or_head(cleaned.surface, float(np.linalg.norm(size)), unit)
+        unit, unit_remarks = settle_anatomy(cleaned.surface, float(np.linalg.norm(size)), unit)
     except InputError as error:
         unit_remarks = (str(error),)
     return MeshCheck(path, len(stored.vertices), len(stored.faces), tuple(size.tolist()), unit, remarks + unit_remarks)

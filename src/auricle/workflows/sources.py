@@ -6,8 +6,8 @@ from pathlib import Path
 from auricle.anatomy.crops import Crop
 from auricle.core import InputError, Surface
 from auricle.io.meshes import read_surface
-from auricle.io.scans import Scan, read_scan
-from auricle.io.units import EAR, MM_PER_UNIT, SizeRange, require_known_unit, settle_unit
+from auricle.io.scans import Scan
+from auricle.io.units import EAR, MM_PER_UNIT, SizeRange, require_known_unit, settle_ear_or_head, settle_unit
 from auricle.mesh.clean import clean
 from auricle.mesh.parts import diagonal
 
@@ -99,4 +99,10 @@ class Source:
             return Scan("surface", cleaned.surface, remarks=cleaned.remarks)
         if isinstance(self.place, Scan):
             return self.place
-        return read_scan(self.place, self.unit, expected=None if or_head else self.expected)
+        scan = self.unconverted()
+        if not or_head:
+            return self.converted(scan, self.expected)
+        try:
+            return scan.taken_in(*settle_ear_or_head(scan.surface, diagonal(scan.surface), self.unit))
+        except InputError as error:
+            raise InputError(f"{self.place}: {error}") from None
