@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from auricle.acoustics.boundary import Boundary
-from auricle.acoustics.green import F, green
+from auricle.acoustics.green import F, green, layers
 from auricle.core import Complexes, Floats, Ints
 from auricle.kernels.compiled import Real, inlined, serial
 
@@ -151,14 +151,13 @@ def _between_points(tests: Floats, test: int, trials: Floats, k: float, coupling
                     trials[(NORMAL + 2) * LANES + i],
                 )
                 d0, d1, d2 = x0 - y[i], x1 - y[LANES + i], x2 - y[2 * LANES + i]
-                g_re, g_im, slope_re, slope_im = green(d0, d1, d2, k)
+                g = green(d0, d1, d2, k)
                 ahead, back = d0 * m0 + d1 * m1 + d2 * m2, d0 * n0 + d1 * n1 + d2 * n2
-                aligned = coupling * k * k * (n0 * m0 + n1 * m1 + n2 * m2)
-                real, imaginary = aligned * g_im, -aligned * g_re
-                values[i], values[LANES + i] = real + ahead * slope_re, imaginary + ahead * slope_im
-                values[2 * LANES + i], values[3 * LANES + i] = real - back * slope_re, imaginary - back * slope_im
-                total[i] += g_re
-                total[LANES + i] += g_im
+                factor = -coupling * k * k * (n0 * m0 + n1 * m1 + n2 * m2)
+                values[i], values[LANES + i] = layers(g, ahead, factor)
+                values[2 * LANES + i], values[3 * LANES + i] = layers(g, -back, factor)
+                total[i] += g[0]
+                total[LANES + i] += g[1]
 
 
 @serial

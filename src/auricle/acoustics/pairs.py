@@ -7,7 +7,7 @@ import numpy as np
 
 from auricle.acoustics import quadrature
 from auricle.acoustics.boundary import Boundary
-from auricle.acoustics.green import F, green
+from auricle.acoustics.green import F, green, layers
 from auricle.core import Complexes, Floats, Ints
 from auricle.kernels.compiled import Real, inlined, serial
 
@@ -136,14 +136,13 @@ def _evaluate(lanes: Floats, places: Floats, weights: Floats, k: float, values: 
             d0 = _offset(lanes, i, s, t, u, v)
             d1 = _offset(lanes, LANES + i, s, t, u, v)
             d2 = _offset(lanes, 2 * LANES + i, s, t, u, v)
-            g_re, g_im, slope_re, slope_im = green(d0, d1, d2, k)
+            g, factor = green(d0, d1, d2, k), lanes[21 * LANES + i]
             ahead = d0 * lanes[15 * LANES + i] + d1 * lanes[16 * LANES + i] + d2 * lanes[17 * LANES + i]
             back = d0 * lanes[18 * LANES + i] + d1 * lanes[19 * LANES + i] + d2 * lanes[20 * LANES + i]
-            real, imaginary = -lanes[21 * LANES + i] * g_im, lanes[21 * LANES + i] * g_re
-            out[i], out[LANES + i] = real + ahead * slope_re, imaginary + ahead * slope_im
-            out[2 * LANES + i], out[3 * LANES + i] = real - back * slope_re, imaginary - back * slope_im
-            lanes[22 * LANES + i] += weight * g_re
-            lanes[23 * LANES + i] += weight * g_im
+            out[i], out[LANES + i] = layers(g, ahead, factor)
+            out[2 * LANES + i], out[3 * LANES + i] = layers(g, -back, factor)
+            lanes[22 * LANES + i] += weight * g[0]
+            lanes[23 * LANES + i] += weight * g[1]
 
 
 @inlined
