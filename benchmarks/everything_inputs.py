@@ -21,7 +21,7 @@ NUDGE = auricle.Transform.of(Rotation.from_rotvec([0.1, -0.05, 0.1]).as_matrix()
 class Inputs:
     """`make_output` runs a command on these inputs, for the commands that read what another wrote."""
 
-    def __init__(self, folder: Path, scale: int, make_output: Callable[[str, "Inputs"], None]) -> None:
+    def __init__(self, folder: Path, scale: int, make_output: Callable[[str, Inputs], None]) -> None:
         self.folder, self.scale, self._make_output = folder, scale, make_output
         folder.mkdir(parents=True, exist_ok=True)
 

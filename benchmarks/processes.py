@@ -7,15 +7,13 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
-from typing import TypeVar
 
 import psutil
 
 COMMAND = Path(sys.executable).with_name("auricle")
-Result = TypeVar("Result")
 
 
-def watched(job: Callable[[], Result]) -> tuple[Result, float]:
+def watched[Result](job: Callable[[], Result]) -> tuple[Result, float]:
     """The job's result, and the most gigabytes that the processes it started held together."""
     start, peak = perf_counter(), 0
     with ThreadPoolExecutor(1) as pool:

@@ -55,7 +55,7 @@ def _examine(path: Path, tries: int) -> Examined | None:
         mesh = trimesh.load_mesh(path)
         labels = trimesh.graph.connected_component_labels(mesh.edges, len(mesh.vertices))[mesh.faces[:, 0]]
         mesh.update_faces(labels == np.bincount(labels).argmax())
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         return None
     unit = next((factor for factor in (1, 10, 1000) if factor * mesh.scale > 20), 1)
     points, faces = trimesh.sample.sample_surface(mesh, 20_000, seed=0)

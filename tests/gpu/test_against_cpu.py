@@ -80,7 +80,7 @@ def test_shooting_its_flow_and_its_adjoint(both_ways, gaussian, scheme):
 
     (_, *on_cpu), (geodesic, *on_gpu) = both_ways(job)
     assert not isinstance(geodesic.states[0], np.ndarray)
-    assert max(map(relative, on_gpu, on_cpu)) < 2e-5
+    assert max(map(relative, on_gpu, on_cpu, strict=True)) < 2e-5
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(geodesic)).flow(points) - points, on_gpu[1])
 
 

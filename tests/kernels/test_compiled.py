@@ -34,7 +34,7 @@ def test_threads_take_turns_where_the_layer_would_abort():
     assert (ran.returncode, ran.stdout) == (0, "1024\n"), ran.stderr
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only there does Python fork by default")
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a fork safe")
 @pytest.mark.filterwarnings("ignore:.*use of fork")
 def test_a_forked_process_gets_the_same_sums():
     expected, context = summed(), multiprocessing.get_context("fork")

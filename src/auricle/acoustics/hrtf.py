@@ -79,14 +79,14 @@ class Hrtf:
         return impulse_responses(self.values, self.frequencies, self.max_frequency, sampling_rate, reach)
 
     @checked
-    def at(self, frequencies: ArrayLike) -> "Hrtf":
+    def at(self, frequencies: ArrayLike) -> Hrtf:
         """At other, rising frequencies. Those that are not held are interpolated, if held ones are close."""
         wanted = np.atleast_1d(np.asarray(frequencies, dtype=float))
         values = resampled(self.values, self.frequencies, self.max_frequency, wanted)
         return replace(self, values=values, frequencies=wanted, max_frequency=np.inf)
 
     @checked
-    def dtf(self, over: Floats | None = None) -> "Hrtf":
+    def dtf(self, over: Floats | None = None) -> Hrtf:
         """Directional transfer functions: each ear over its root mean square by solid angle, with minimum phase.
 
         The mean is taken over all directions, or over those in `over`, which this set must cover.
@@ -105,7 +105,7 @@ class Hrtf:
             raise InputError("an ear is silent in every direction")
         return replace(self, values=self.values / minimum_phase(level, self.frequencies)[:, None])
 
-    def median_plane(self) -> "Hrtf":
+    def median_plane(self) -> Hrtf:
         """The directions held in the median plane, from below over the back and the top to the front."""
         chosen = np.flatnonzero(in_plane(self.directions, "median"))
         if not chosen.size:
@@ -113,19 +113,19 @@ class Hrtf:
         return self.subset(chosen[np.argsort(plane_angles(self.directions[chosen], "median"), kind="stable")])
 
     @checked
-    def subset(self, kept_directions: NDArray[np.bool_] | Ints) -> "Hrtf":
+    def subset(self, kept_directions: NDArray[np.bool_] | Ints) -> Hrtf:
         kept = chosen_rows(np.arange(len(self.directions)), kept_directions)
         return replace(self, values=self.values[:, kept], directions=self.directions[kept])
 
     @checked
-    def of_ears(self, ears: Sequence[str]) -> "Hrtf":
+    def of_ears(self, ears: Sequence[str]) -> Hrtf:
         """These ears, in this order."""
         if missing := [ear for ear in ears if ear not in self.ears]:
             raise InputError(f"it has no {missing[0]} ear")
         chosen = [self.ears.index(ear) for ear in ears]
         return replace(self, values=self.values[chosen], ears=tuple(ears), receivers=self.receivers[chosen])
 
-    def mirrored(self) -> "Hrtf":
+    def mirrored(self) -> Hrtf:
         """That of the head's mirror image."""
         ears = tuple(EARS[1 - EARS.index(ear)] for ear in self.ears)
         return replace(self, directions=mirrored(self.directions), ears=ears, receivers=self.receivers * (1, -1, 1))

@@ -50,7 +50,7 @@ class Sweep:
         )
         return np.empty(0) if passed or not len(self._unsolved) else self._most_doubtful()
 
-    def with_solved(self, frequencies: Floats, values: Complexes) -> "Sweep":
+    def with_solved(self, frequencies: Floats, values: Complexes) -> Sweep:
         """`values` is (frequencies, directions)."""
         misses = decibels_apart(self.at(frequencies), values) if self.solved else None
         return replace(

@@ -33,7 +33,7 @@ class Cells:
     depths: Floats  # (n,), distance from the surface's rim; infinite if it is closed
 
     @classmethod
-    def of(cls, surface: Surface, spacing: float) -> "Cells":
+    def of(cls, surface: Surface, spacing: float) -> Cells:
         if surface.area > MOST_CELLS * spacing**2:
             raise InputError(
                 f"a surface of {surface.area:,.0f} mm² is too large to compare in cells of {spacing:.2g} mm; "
@@ -49,18 +49,18 @@ class Cells:
         inner = oriented(cells.centres, cells.normals, spacing)
         return replace(cells, depths=np.linalg.norm(inner - rim[nearest(inner, rim)], axis=1))
 
-    def respread(self, spacing: float) -> "Cells":
+    def respread(self, spacing: float) -> Cells:
         """Coarser cells, chosen afresh: a little more even than `coarsened`, but not as steady."""
         return self._merged(spread(oriented(self.centres, self.normals, spacing), spacing)[1], spacing)
 
-    def coarsened(self, spacing: float) -> "Cells":
+    def coarsened(self, spacing: float) -> Cells:
         if spacing <= self.spacing:
             return self
         points = oriented(self.centres, self.normals, spacing)
         seeds = points[: math.ceil(EXTRA * len(self) * (self.spacing / spacing) ** 2)]
         return self._merged(np.unique(nearest(points, seeds), return_inverse=True)[1], spacing)
 
-    def _merged(self, owner: Ints, spacing: float) -> "Cells":
+    def _merged(self, owner: Ints, spacing: float) -> Cells:
         """Each owner's cells as one, with their centre of area and their total area vector."""
         masses = np.bincount(owner, self.areas)
 
@@ -74,7 +74,7 @@ class Cells:
         centres += area_vectors * (lift / np.linalg.norm(area_vectors, axis=1))[:, None]
         return Cells(spacing, centres, area_vectors, mean(self.depths))
 
-    def within(self, part: Surface) -> "Cells":
+    def within(self, part: Surface) -> Cells:
         """The cells that lie on a part of their surface, with depths from that part's rim."""
         inner = Cells.of(part, self.spacing)
         near = self.nearest_in(inner)
@@ -99,7 +99,7 @@ class Cells:
         first /= np.linalg.norm(first, axis=1)[:, None]
         return np.stack([first, np.cross(self.normals, first)])
 
-    def moved(self, transform: Transform) -> "Cells":
+    def moved(self, transform: Transform) -> Cells:
         scale, linear = transform.scale, transform.linear
         return Cells(
             self.spacing * scale,
@@ -108,19 +108,19 @@ class Cells:
             self.depths * scale,
         )
 
-    def flowed(self, flow: SpatialMap) -> "Cells":
+    def flowed(self, flow: SpatialMap) -> Cells:
         first, second = np.sqrt(self.areas)[:, None] * self.tangents / 2
         centres, a, b, c, d = flow.apply(self.centres + np.stack([0 * first, first, -first, second, -second]))
         return self.bent(centres, np.cross(a - b, c - d))
 
-    def bent(self, centres: Floats, area_vectors: Floats) -> "Cells":
+    def bent(self, centres: Floats, area_vectors: Floats) -> Cells:
         """The cells after a deformation; each keeps its depth as a label."""
         return replace(self, centres=centres, area_vectors=area_vectors)
 
-    def flipped(self) -> "Cells":
+    def flipped(self) -> Cells:
         return replace(self, area_vectors=-self.area_vectors)
 
-    def nearest_in(self, other: "Cells", reach: float = 0.0) -> Ints:
+    def nearest_in(self, other: Cells, reach: float = 0.0) -> Ints:
         """For each cell, the nearest of `other` that faces the same way, looking about `reach` mm or a cell for it."""
         reach = max(reach, self.spacing)
         return nearest(oriented(self.centres, self.normals, reach), oriented(other.centres, other.normals, reach))
@@ -135,16 +135,16 @@ class Cells:
         vertices = oriented(surface.vertices, vertex_normals(surface), self.spacing)
         return nearest(oriented(self.centres, self.normals, self.spacing), vertices)
 
-    def shared_with(self, other: "Cells", fade: float) -> Floats:
+    def shared_with(self, other: Cells, fade: float) -> Floats:
         """Weights from 1 where both surfaces have skin to 0 at the rim of either, and beyond it."""
         depths = np.minimum(self.depths, other.depths[self.nearest_in(other)])
         return np.clip((depths - self.spacing / 2) / fade, 0, 1)
 
-    def covered_by(self, other: "Cells") -> Floats:
+    def covered_by(self, other: Cells) -> Floats:
         """1 where `other` has skin, and 0 at its rim and beyond."""
         return (other.depths[self.nearest_in(other)] > 1.5 * other.spacing).astype(float)
 
-    def reached_by(self, other: "Cells") -> Floats:
+    def reached_by(self, other: Cells) -> Floats:
         """As `covered_by`, but 1 at the rim too."""
         gaps = np.linalg.norm(other.centres[self.nearest_in(other)] - self.centres, axis=1)
         return np.maximum(self.covered_by(other), gaps < 1.5 * other.spacing)

@@ -61,7 +61,7 @@ class Measure:
         padded[:, : features.shape[1]] = features
         self._groups = columns(padded, dtype).reshape(padded.shape[1] // CHANNELS, CHANNELS, -1)
 
-    def felt_from(self, other: "Measure") -> tuple[Floats, Floats]:
+    def felt_from(self, other: Measure) -> tuple[Floats, Floats]:
         """The gradient of the inner product with `other`, in this one's features and in its points."""
         count, channels = self.features.shape
         sums = sums_for(count * len(other.features))
@@ -74,7 +74,7 @@ class Measure:
         )
         return fields[:, :CHANNELS].reshape(-1, count)[:channels].T, fields[:, CHANNELS:].sum(axis=0).T / self.width
 
-    def dot(self, other: "Measure") -> float:
+    def dot(self, other: Measure) -> float:
         return float(np.vdot(self.features, self.felt_from(other)[0]))
 
     @cached_property

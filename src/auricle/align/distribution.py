@@ -38,7 +38,7 @@ class Relief:
     feature_size: float
 
     @classmethod
-    def of(cls, cells: Cells, feature_size: float) -> "Relief":
+    def of(cls, cells: Cells, feature_size: float) -> Relief:
         cells = cells.respread(CELL_SPACING * feature_size)
         measure = Measure(
             cells.centres - cells.centres.mean(axis=0),
@@ -59,10 +59,10 @@ class Relief:
         squared = ((self.cells.centres - self.centre) ** 2).sum(axis=1)
         return float(np.sqrt(np.average(squared, weights=self.weights**2 * self.cells.areas)))
 
-    def moved(self, transform: Transform) -> "Relief":
+    def moved(self, transform: Transform) -> Relief:
         return replace(self, cells=self.cells.moved(transform))
 
-    def flipped(self) -> "Relief":
+    def flipped(self) -> Relief:
         return replace(self, cells=self.cells.flipped())
 
 

@@ -22,7 +22,7 @@ class Marked:
     surface: Surface
     landmarks: Landmarks
 
-    def moved(self, transform: Transform) -> "Marked":
+    def moved(self, transform: Transform) -> Marked:
         return Marked(transform.apply(self.surface), transform.apply(self.landmarks))
 
 

@@ -18,7 +18,7 @@ class Polyline:
     closed: bool
 
     @classmethod
-    def of(cls, points: ArrayLike, closed: bool = False) -> "Polyline":
+    def of(cls, points: ArrayLike, closed: bool = False) -> Polyline:
         points = np.asarray(points, dtype=float)
         if points.shape[1:] not in ((2,), (3,)) or not np.isfinite(points).all():
             raise InputError("an outline must be an (n, 2) or (n, 3) array of finite numbers")

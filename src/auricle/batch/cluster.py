@@ -84,7 +84,7 @@ class Cluster:
         with suppress(OSError), silence_logging_cmgr(logging.CRITICAL):
             self.client.close(timeout=CONNECT_SECONDS)
 
-    def on_every_worker(self, call: "_Remote", seconds: float) -> dict[str, Any]:
+    def on_every_worker(self, call: _Remote, seconds: float) -> dict[str, Any]:
         """What each gave or raised."""
         packed = pickle.dumps(call)
 

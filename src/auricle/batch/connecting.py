@@ -29,7 +29,7 @@ def connected(address: str, seconds: float) -> distributed.Client:
 def _require_address(address: str) -> None:
     try:
         host, port = get_address_host_port(address)
-    except (ValueError, NotImplementedError):
+    except ValueError, NotImplementedError:
         host, port = "", 0
     if not host or not 0 < port < 2**16:
         raise InputError(f"{address!r} is not the address of a Dask scheduler, such as tcp://host:8786")

@@ -28,7 +28,7 @@ class Group:
     threads: int
 
     @classmethod
-    def of(cls, task: Task, calls: Mapping[int, Call], threads: int) -> "Group":
+    def of(cls, task: Task, calls: Mapping[int, Call], threads: int) -> Group:
         pickler = _PathNoter(packed := BytesIO())
         pickler.dump((task, calls))
         return cls(tuple(calls), packed.getvalue(), tuple(pickler.paths), threads)
@@ -38,7 +38,7 @@ class Group:
         outcomes = attempt(task, [calls[number] for number in self.numbers], self.threads)
         return list(zip(self.numbers, outcomes, strict=True))
 
-    def only(self, *numbers: int) -> "Group":
+    def only(self, *numbers: int) -> Group:
         return replace(self, numbers=numbers)
 
 

@@ -44,6 +44,6 @@ def _room_in_groups() -> Iterator[int]:
             try:
                 room = int((folder / limit).read_text()) - int((folder / used).read_text())
                 counts = dict(row.split() for row in (folder / "memory.stat").read_text().splitlines())
-            except (OSError, ValueError):  # hidden from a container, or "max"
+            except OSError, ValueError:  # hidden from a container, or "max"
                 continue
             yield max(0, room + int(counts.get(spare, 0)))

@@ -26,7 +26,7 @@ from auricle.core import AuricleError
 
 IDLE_SECONDS = 120  # after which a run's processes end, since a command that was killed cannot say so
 
-_relays: dict[str, "_Relay"] = {}
+_relays: dict[str, _Relay] = {}
 _lock = Lock()
 
 

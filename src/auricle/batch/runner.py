@@ -6,7 +6,7 @@ from dataclasses import is_dataclass
 from functools import partial
 from math import ceil
 from pathlib import Path
-from typing import Any, Self, TypeVar, get_type_hints
+from typing import Any, Self, get_type_hints
 
 from auricle.batch.calls import Call, Failure, Task, attempt
 from auricle.batch.dispatch import Dispatcher
@@ -21,8 +21,6 @@ __all__ = ["Batch", "Failure", "Progress", "results_of"]
 
 Progress = Callable[[str, int, int], None]
 """Takes a stage's label, the calls done and their total. Each starts with none done; stored calls do not count."""
-
-Result = TypeVar("Result")
 
 
 class Batch:
@@ -60,7 +58,7 @@ class Batch:
         self._dispatcher.stop(abandon_jobs=False)
         return self._site.fit_in_memory(bytes_each, job)
 
-    def map(
+    def map[Result](
         self, stage: str, task: Callable[..., Result], calls: Sequence[Call], group: int = 1
     ) -> list[Result | Failure]:
         """`task(*call)` for each call, in order; a call that raises, or kills its worker, gives a Failure.
@@ -93,7 +91,7 @@ class Batch:
                 self._progress(stage, done, len(left))
         return [results[number] for number in range(len(calls))]
 
-    def stream(
+    def stream[Result](
         self, stage: str, task: Callable[..., Result], calls: Iterable[Call], total: int, group: int = 32
     ) -> Iterator[tuple[int, Result | Failure]]:
         """Each call's number, from 0, and its result or Failure, as they finish: for very many quick calls.
@@ -109,7 +107,7 @@ class Batch:
 
     def _run(
         self, task: Task, calls: Iterable[tuple[int, Call]], total: int, group: int, here: bool
-    ) -> Generator[tuple[int, Any], None, None]:
+    ) -> Generator[tuple[int, Any]]:
         """The calls' numbers and outcomes, as they finish. Closing it early ends them all."""
         threads = self._site.threads_each(total)
         if here:
@@ -124,7 +122,7 @@ class Batch:
             raise
 
 
-def results_of(outcomes: Sequence[Result | Failure], names: Sequence[str]) -> list[Result]:
+def results_of[Result](outcomes: Sequence[Result | Failure], names: Sequence[str]) -> list[Result]:
     """For work that needs every call: raises if any failed, with the name of each that did."""
     faults = [f"{name}: {each.reason}" for name, each in zip(names, outcomes, strict=True) if isinstance(each, Failure)]
     if faults:
@@ -137,7 +135,7 @@ def _as_stored(task: Task, *call: Any) -> Arrays:
     return to_arrays(task(*call))
 
 
-def _result_type(task: Callable[..., Result]) -> type[Result]:
+def _result_type[Result](task: Callable[..., Result]) -> type[Result]:
     annotation: Any = get_type_hints(task).get("return")
     if not is_dataclass(annotation):
         raise TypeError(f"{task.__name__} must be annotated to return a dataclass")

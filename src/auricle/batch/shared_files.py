@@ -20,10 +20,10 @@ class Sighting:
     changed: float
 
     @classmethod
-    def of(cls, path: Path) -> "Sighting | None":
+    def of(cls, path: Path) -> Sighting | None:
         try:
             status = path.stat()
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
         if not os.access(path, os.R_OK):
             return None

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from auricle.core import InputError
-from auricle.io.archives import Arrays, Record, from_arrays, read_arrays, write_arrays
+from auricle.io.archives import Arrays, from_arrays, read_arrays, write_arrays
 
 OWN_FILE = re.compile(r"[0-9a-f]{64}\.npz|\.partial-.*")
 
@@ -14,7 +14,7 @@ class Store:
         self._folder = folder
         self._used: set[Path] = set()
 
-    def load(self, key: str, cls: type[Record]) -> Record | None:
+    def load[Record](self, key: str, cls: type[Record]) -> Record | None:
         """The stored result; None if there is none or it is damaged."""
         try:
             return from_arrays(cls, read_arrays(self._use(key)))

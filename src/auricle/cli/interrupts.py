@@ -14,7 +14,7 @@ def interrupts_repeated() -> Iterator[None]:
     """Python drops one that comes during a callback or a finaliser, as many do while Numba loads or compiles a loop."""
     usual, retries = sys.unraisablehook, list[Timer]()
 
-    def hook(dropped: "sys.UnraisableHookArgs") -> None:
+    def hook(dropped: sys.UnraisableHookArgs) -> None:
         if issubclass(dropped.exc_type, KeyboardInterrupt):
             retries.append(Timer(RETRY_SECONDS, interrupt_main))
             retries[-1].start()

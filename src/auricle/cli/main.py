@@ -1,9 +1,8 @@
 """The entry point: runs a command, and turns what stopped it into a message and an exit code."""
 
-import errno
 from collections.abc import Sequence
 
-from auricle.batch.causes import causes, full_disk, interrupted
+from auricle.batch.causes import full_disk, interrupted
 from auricle.batch.collector import collect_rarely
 from auricle.cli.commands import app
 from auricle.cli.text import note, warnings_shown
@@ -45,6 +44,4 @@ def _message(error: Exception) -> str | None:
     if isinstance(error, OSError):
         path, cause = error.filename2 or error.filename, error.strerror or str(error)
         return f"{path}: {cause}" if path else cause
-    if isinstance(error, RuntimeError) and any(getattr(each, "errno", 0) == errno.ELOOP for each in causes(error)):
-        return str(error)  # how `Path.resolve` tells of a link that leads to itself, before Python 3.13
     return "there is not enough memory" if isinstance(error, MemoryError) else None

@@ -15,7 +15,7 @@ MOST_PEOPLE = 100_000
 WIDEST_KERNEL = 10_000  # mm
 
 
-def match_options(**values: Any) -> "auricle.MatchOptions":
+def match_options(**values: Any) -> auricle.MatchOptions:
     """Only the options that were given are passed on, so that the defaults are the library's."""
     with as_wrong_call():
         return auricle.MatchOptions(**{name: value for name, value in values.items() if value is not None})

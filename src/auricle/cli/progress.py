@@ -14,7 +14,7 @@ RATE_WINDOW_S = 600  # long enough to hold several of the slowest scans
 
 
 @contextmanager
-def progress_shown() -> Iterator["Progress"]:
+def progress_shown() -> Iterator[Progress]:
     if not (sys.stderr and sys.stderr.isatty()):
         yield _line
         return

@@ -80,7 +80,7 @@ def outlines(
     )
 
 
-def _of_analysis(model: "ShapeModel[Any]", statistics: "Statistics", folder: Path) -> list[str]:
+def _of_analysis(model: ShapeModel[Any], statistics: Statistics, folder: Path) -> list[str]:
     """The tests of shape against each column. Those of pairs and of size are left to the report."""
     tests = [each for each in statistics.tests if each.kind not in ("pair", "size")]
     return [

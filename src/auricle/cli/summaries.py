@@ -25,14 +25,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def of_check(check: "MeshCheck") -> str:
+def of_check(check: MeshCheck) -> str:
     if not check.usable:
         return f"{check.path}: unusable: {check.reason}"
     size = " x ".join(f"{length:.3g}" for length in check.size) + (f" {check.unit}" if check.unit else "")
     return "; ".join([f"{check.path}: {check.vertices:,} vertices, {check.faces:,} faces, {size}", *check.remarks])
 
 
-def of_match(match: "Match", stated_unit: str | None) -> list[str]:
+def of_match(match: Match, stated_unit: str | None) -> list[str]:
     quality = match.quality
     remarks = {
         "The source was mirrored.": match.mirrors,
@@ -54,7 +54,7 @@ def of_counts(counts: Mapping[str, int], noun: str) -> str:
     return f"{counted(ok + doubtful + failed, noun)}: {ok:,} ok, {doubtful:,} doubtful, {failed:,} failed."
 
 
-def of_statuses(scans: Sequence["ScanResult | Specimen"], noun: str) -> list[str]:
+def of_statuses(scans: Sequence[ScanResult | Specimen], noun: str) -> list[str]:
     lines = [of_counts(Counter(scan.status for scan in scans), noun)]
     troubled = [scan for status in ("failed", "doubtful") for scan in scans if scan.status == status]
     lines += [f"  {scan.id}: {scan.status}: {scan.reason}" for scan in troubled[:MOST_LISTED]]
@@ -63,7 +63,7 @@ def of_statuses(scans: Sequence["ScanResult | Specimen"], noun: str) -> list[str
     return lines
 
 
-def of_outliers(scans: Sequence["ScanResult | Specimen"]) -> list[str]:
+def of_outliers(scans: Sequence[ScanResult | Specimen]) -> list[str]:
     """Of a model's own shapes. One slip can make the first mode, so their share is told."""
     squares = {scan.id: float(scan.scores @ scan.scores) for scan in scans if scan.scores is not None}
     names = sorted((scan.id for scan in scans if scan.outlier), key=lambda name: -squares[name])
@@ -72,7 +72,7 @@ def of_outliers(scans: Sequence["ScanResult | Specimen"]) -> list[str]:
     return [f"{counted(len(names), 'outlier')}, with {100 * share:.0f} % of the variation: {listed}"] if names else []
 
 
-def of_scans(scans: Sequence["ScanResult"], stated_unit: str | None) -> list[str]:
+def of_scans(scans: Sequence[ScanResult], stated_unit: str | None) -> list[str]:
     assumed = Counter(scan.unit for scan in scans if scan.unit not in ("", "mm", stated_unit))
     return of_statuses(scans, "scan") + [
         f"{counted(count, 'scan')} taken to be in {unit}, by size; --unit states the unit."
@@ -80,18 +80,18 @@ def of_scans(scans: Sequence["ScanResult"], stated_unit: str | None) -> list[str
     ]
 
 
-def of_carried(scans: Sequence["ScanResult"], folder: Path) -> list[str]:
+def of_carried(scans: Sequence[ScanResult], folder: Path) -> list[str]:
     return [f"Landmarks on every fitted scan: {folder / 'landmarks'}"] if any(scan.landmarks for scan in scans) else []
 
 
-def of_neighbours(scans: Sequence["ScanResult"], folder: Path) -> list[str]:
+def of_neighbours(scans: Sequence[ScanResult], folder: Path) -> list[str]:
     """Only scans that were placed in a survey have any."""
     near = {scan.id: list(neighbours) for scan in scans if (neighbours := getattr(scan, "neighbours", None))}
     lines = [f"  {name} is nearest to {', '.join(others[:NEAREST_LISTED])}" for name, others in near.items()]
     return [f"Neighbours: {folder / 'neighbours.csv'}", *lines[:MOST_LISTED]] if near else []
 
 
-def of_fit(fit: "Fit", folder: Path, stated_unit: str | None) -> list[str]:
+def of_fit(fit: Fit, folder: Path, stated_unit: str | None) -> list[str]:
     return [
         *of_scans(fit.scans, stated_unit),
         *of_outliers(fit.scans),
@@ -101,7 +101,7 @@ def of_fit(fit: "Fit", folder: Path, stated_unit: str | None) -> list[str]:
     ]
 
 
-def of_plan(plan: "Plan") -> str:
+def of_plan(plan: Plan) -> str:
     time = f"{math.ceil(plan.seconds)} s" if plan.seconds < 120 else f"{plan.seconds / 60:.0f} min"
     triangles = " and ".join(f"{count:,}" for count in plan.triangles)
     if plan.triangles[2:]:
@@ -112,11 +112,11 @@ def of_plan(plan: "Plan") -> str:
     )
 
 
-def of_hrtf(hrtf: "Hrtf") -> list[str]:
+def of_hrtf(hrtf: Hrtf) -> list[str]:
     return [line for line in hrtf.record if line.startswith(("Left ear", "Right ear", "The "))]
 
 
-def of_study(study: "Study", folder: Path) -> list[str]:
+def of_study(study: Study, folder: Path) -> list[str]:
     table, (low, high) = study.table, study.band
     modes, weights = (list(dict.fromkeys(part)) for part in zip(*table, strict=True))
     loudest = ", ".join(map(str, list(study.ranking)[:LOUDEST_LISTED]))

@@ -2,22 +2,19 @@
 
 import inspect
 import os
+from annotationlib import Format
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import is_dataclass
 from functools import cache, wraps
 from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from auricle.core.errors import AuricleError, InputError
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-Class = TypeVar("Class", bound=type)
 
 SIMPLE = {NoneType: "None", int: "a whole number", float: "a number", bool: "True or False", Callable: "a function"}
 WORDS = SIMPLE | {str: "text", Path: "a path", np.ndarray: "an array of numbers"}
@@ -25,14 +22,15 @@ ACCEPTED: dict[Any, Any] = {int: Integral, float: Real, bool: (Integral, np.bool
 PARTS = ("surface", "model", "points")  # what a result holds that the next function wants
 
 
-def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def checked[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """The function, raising an `InputError` that names an argument of the wrong kind, or out of range.
 
     Numbers, callbacks and auricle's own values are checked first, since some are not used until the work is done. The
     rest is looked at only if the call fails, so that whatever happens to work still does. An error that no argument
     explains is a bug.
     """
-    signature, title = inspect.signature(function), function.__qualname__.removesuffix(".__init__").rpartition(".")[2]
+    signature = inspect.signature(function, annotation_format=Format.FORWARDREF)  # a method's class does not exist yet
+    title = function.__qualname__.removesuffix(".__init__").rpartition(".")[2]
     kinds = {name: _kinds(parameter.annotation) for name, parameter in signature.parameters.items()}
     first = [name for name in kinds if all(map(_is_simple, kinds[name]))]
 
@@ -69,7 +67,7 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     return call
 
 
-def checked_fields(cls: Class) -> Class:
+def checked_fields[Class: type](cls: Class) -> Class:
     """The dataclass, with its constructor `checked`."""
     cls.__init__ = checked(cls.__init__)  # type: ignore[misc]
     return cls
@@ -93,7 +91,7 @@ def _require_ranges(seed: int | None = None, **_: Any) -> None:
 
 def _kinds(hint: Any) -> list[Any]:
     """The alternatives of an annotation, with `np.ndarray` for all the ways to say an array."""
-    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    options = get_args(hint) if get_origin(hint) is UnionType else (hint,)
     arrays = [option for option in options if str(getattr(option, "__module__", "")).startswith("numpy")]
     within = (*arrays, *get_args(ArrayLike)) if arrays else ()
     return [np.ndarray] * bool(arrays) + [option for option in options if option not in within]

@@ -47,7 +47,7 @@ class Landmarks:
         """Whether the names only count, and so may be matched by position."""
         return self.names == _counting(len(self.names))
 
-    def with_points(self, points: ArrayLike) -> "Landmarks":
+    def with_points(self, points: ArrayLike) -> Landmarks:
         return Landmarks(read_only(points), self.names)
 
 

@@ -46,7 +46,7 @@ class Surface:
     def __repr__(self) -> str:
         return f"Surface({len(self.vertices)} vertices, {len(self.faces)} faces)"
 
-    def __reduce__(self) -> tuple[type["Surface"], tuple[Floats, Ints]]:
+    def __reduce__(self) -> tuple[type[Surface], tuple[Floats, Ints]]:
         # Workers get the two arrays, frozen again, and none of the cached ones.
         return Surface, (self.vertices, self.faces)
 
@@ -81,19 +81,19 @@ class Surface:
         """The centre of area, which does not depend on the meshing."""
         return np.average(self.face_centres, axis=0, weights=self.face_areas)
 
-    def with_vertices(self, vertices: Floats) -> "Surface":
+    def with_vertices(self, vertices: Floats) -> Surface:
         return Surface(vertices, self.faces)
 
-    def flipped(self) -> "Surface":
+    def flipped(self) -> Surface:
         """The same surface, inside out."""
         return Surface(self.vertices, self.faces[:, ::-1])
 
-    def subset(self, kept_faces: NDArray[np.bool_] | Ints) -> "Surface":
+    def subset(self, kept_faces: NDArray[np.bool_] | Ints) -> Surface:
         """The chosen faces, without the vertices that they no longer use."""
         used, faces = np.unique(chosen_rows(self.faces, kept_faces), return_inverse=True)
         return Surface(self.vertices[used], faces.reshape(-1, 3))
 
-    def shuffled(self, random: np.random.Generator) -> "Surface":
+    def shuffled(self, random: np.random.Generator) -> Surface:
         """The same surface, with its vertices and faces in a random order."""
         order = random.permutation(len(self.vertices))
         return Surface(self.vertices[order], random.permutation(np.argsort(order)[self.faces]))

@@ -59,7 +59,7 @@ class Transform(SpatialMap):
             raise InputError(f"a transform is a 4×4 matrix, not {self.matrix.shape}")
 
     @classmethod
-    def of(cls, linear: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> "Transform":
+    def of(cls, linear: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> Transform:
         """x ↦ linear·x + shift, where `linear` is a 3×3 matrix or a scale factor."""
         matrix, linear, shift = np.eye(4), read_only(linear), read_only(shift).squeeze()
         if linear.shape not in ((), (3, 3)) or shift.shape not in ((), (3,)):
@@ -69,7 +69,7 @@ class Transform(SpatialMap):
         return cls(matrix)
 
     @classmethod
-    def mirror(cls) -> "Transform":
+    def mirror(cls) -> Transform:
         """The reflection y ↦ −y, which swaps left and right in a head's frame."""
         return cls.of(np.diag([1.0, -1.0, 1.0]))
 
@@ -90,13 +90,13 @@ class Transform(SpatialMap):
     def mirrors(self) -> bool:
         return bool(np.linalg.det(self.linear) < 0)
 
-    def inverse(self) -> "Transform":
+    def inverse(self) -> Transform:
         try:
             return Transform(np.linalg.inv(self.matrix))
         except np.linalg.LinAlgError:
             raise InputError("the transform flattens space, so it has no inverse") from None
 
-    def __matmul__(self, first: "Transform") -> "Transform":
+    def __matmul__(self, first: Transform) -> Transform:
         if not isinstance(first, Transform):
             raise InputError(f"@ joins two transforms; use .apply for this {type(first).__name__}")
         return Transform(self.matrix @ first.matrix)

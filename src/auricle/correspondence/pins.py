@@ -18,7 +18,7 @@ class Pins:
     weights: Floats
 
     @classmethod
-    def of(cls, landmarks: Landmarks, surface: Surface, reach: float = np.inf) -> "Pins":
+    def of(cls, landmarks: Landmarks, surface: Surface, reach: float = np.inf) -> Pins:
         """At the nearest points of the surface. A landmark farther than `reach` from it becomes missing."""
         distances, faces, feet = nearest(np.nan_to_num(landmarks.points), surface)
         corners = surface.faces[faces]
@@ -41,7 +41,7 @@ class Ties:
     displacements: Floats
 
     @classmethod
-    def between(cls, source: Landmarks | None, target: Landmarks | None) -> "Ties | None":
+    def between(cls, source: Landmarks | None, target: Landmarks | None) -> Ties | None:
         if source is None or target is None:
             return None
         points, places = shared_points(source, target)

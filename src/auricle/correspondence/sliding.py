@@ -56,10 +56,10 @@ class Guide:
             raise InputError(f"nodes {self.nodes.shape} and examples {self.examples.shape} do not match")
 
     @classmethod
-    def without_examples(cls, nodes: Floats) -> "Guide":
+    def without_examples(cls, nodes: Floats) -> Guide:
         return cls(nodes, np.empty((0, len(nodes), 3)))
 
-    def near(self, points: Floats, reach: float) -> "Guide":
+    def near(self, points: Floats, reach: float) -> Guide:
         """Without the nodes that are farther than `reach` from all the points."""
         kept = np.linalg.norm(points[nearest(self.nodes, points)] - self.nodes, axis=1) < reach
         return Guide(self.nodes[kept], self.examples[:, kept])

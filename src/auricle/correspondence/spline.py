@@ -34,7 +34,7 @@ class ThinPlateSpline(SpatialMap):
 
     @classmethod
     @checked
-    def through(cls, source: Landmarks | ArrayLike, target: Landmarks | ArrayLike) -> "ThinPlateSpline":
+    def through(cls, source: Landmarks | ArrayLike, target: Landmarks | ArrayLike) -> ThinPlateSpline:
         """The spline through the 3D landmarks that both have: paired by name if both have names, else in order.
 
         Raises `InputError`, naming the landmarks, if two coincide or all lie in a plane.

@@ -48,7 +48,7 @@ class Ball:
         require_order(self.order, LEAST_ORDER, MOST_ORDER, "Zernike moments in 3D")
 
     @classmethod
-    def around(cls, shapes: Sequence[Surface], order: int) -> "Ball":
+    def around(cls, shapes: Sequence[Surface], order: int) -> Ball:
         """About the mean of the solids' centres of mass."""
         centre = np.mean([_centre_of_mass(closed(shape)) for shape in shapes], axis=0)
         reach = max(float(cdist([centre], boundary_points(shape)).max()) for shape in shapes)

@@ -33,7 +33,7 @@ class Disc:
         require_order(self.order, LEAST_ORDER, HIGHEST_ORDER, "Zernike moments in 2D")
 
     @classmethod
-    def around(cls, shapes: Sequence[Outline], order: int) -> "Disc":
+    def around(cls, shapes: Sequence[Outline], order: int) -> Disc:
         """About the mean of the outlines' centres, which are what posing turns them about."""
         middle = np.mean([contour_coefficients(shape, 1)[1] for shape in shapes])
         centre = np.array([middle.real, middle.imag])

@@ -42,7 +42,7 @@ class Series:
         require_order(self.order, 1, MOST_ORDER[self.dimension], f"a solid's series in {self.dimension}D")
 
     @classmethod
-    def around(cls, shapes: Sequence[Outline] | Sequence[Surface], order: int) -> "Series":
+    def around(cls, shapes: Sequence[Outline] | Sequence[Surface], order: int) -> Series:
         bounds = np.array([_bounds(boundary_points(shape)) for shape in shapes])
         low, high = bounds.min(axis=(0, 1)), bounds.max(axis=(0, 1))
         return cls((low + high) / 2, (high - low + ROOM * (high - low).max()) / 2, order)

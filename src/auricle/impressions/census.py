@@ -50,7 +50,7 @@ class Census:
     sound: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, ledger: Ledger, labels: Labels) -> "Census":
+    def of(cls, ledger: Ledger, labels: Labels) -> Census:
         count, ids = ledger.file_count(), []
         numbers, people = np.zeros((2, count), int)
         sides, (described, sound) = np.full(count, ""), np.zeros((2, count), bool)

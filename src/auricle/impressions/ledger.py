@@ -255,7 +255,11 @@ def _file(number: int, scan_id: str, path: bytes, stamp: str, unit: str, failure
 
 
 def _examined(*row: Any) -> Examined:
-    fields: list[Any] = [*row[:6], *(tuple(json.loads(text)) for text in row[6:8]), *map(_unpacked, PACKING, row[8:])]
+    fields: list[Any] = [
+        *row[:6],
+        *(tuple(json.loads(text)) for text in row[6:8]),
+        *map(_unpacked, PACKING, row[8:], strict=True),
+    ]
     return Examined(*fields)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -22,8 +21,6 @@ from auricle.impressions.settling import Laid, is_forced, lay, lay_again
 from auricle.impressions.skin import Skin, skin_of
 from auricle.io.units import require_known_unit
 from auricle.kernels.triangles import Triangles
-
-Item = TypeVar("Item")
 
 VERTICES = 700
 FEWEST_SCANS = 3
@@ -127,7 +124,7 @@ def _read_sample(
     return [each.skin for each, _ in read], [side for _, side in read]
 
 
-def _evenly(items: Sequence[Item], most: int) -> list[Item]:
+def _evenly[Item](items: Sequence[Item], most: int) -> list[Item]:
     count = min(most, len(items))
     return [items[int((number + 0.5) * len(items) / count)] for number in range(count)]
 
@@ -170,7 +167,7 @@ def _lay_all_again(skins: list[Skin], mould: Mould, scans: dict[int, Laid], batc
     return {rows[number]: laid for number, laid in _successes(outcomes, "the scans could not be matched").items()}
 
 
-def _successes(outcomes: Sequence[Item | Failure], fault: str) -> dict[int, Item]:
+def _successes[Item](outcomes: Sequence[Item | Failure], fault: str) -> dict[int, Item]:
     reasons = [each.reason for each in outcomes if isinstance(each, Failure)]
     if len(reasons) == len(outcomes):
         raise AuricleError(f"{fault}: {reasons[0]}")

@@ -9,7 +9,7 @@ from functools import cache
 from io import BytesIO
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,6 @@ from auricle.io.files import atomic
 from auricle.io.limits import MOST_UNPACKED
 
 Arrays = dict[str, NDArray[Any]]
-Record = TypeVar("Record")
 
 # A None is written down, so that a lost entry is never taken for one. No field can have this name.
 NONE = "None"
@@ -40,7 +39,7 @@ def to_arrays(value: Any) -> Arrays:
     return _flatten(value, type(value), "")
 
 
-def from_arrays(cls: type[Record], arrays: Mapping[str, NDArray[Any]]) -> Record:
+def from_arrays[Record](cls: type[Record], arrays: Mapping[str, NDArray[Any]]) -> Record:
     """Undo `to_arrays`, through the constructors. Other entries are ignored; a missing or odd one is an InputError."""
     return _rebuild(cls, arrays, "")
 
@@ -50,7 +49,7 @@ def versioned(value: Any, version: int) -> Arrays:
     return to_arrays(_Format(version)) | to_arrays(value)
 
 
-def from_versioned(cls: type[Record], arrays: Arrays, version: int, path: str | Path) -> Record:
+def from_versioned[Record](cls: type[Record], arrays: Arrays, version: int, path: str | Path) -> Record:
     """Undo `versioned`, for the arrays of the file at `path`, which any InputError names."""
     try:
         if (found := from_arrays(_Format, arrays).format_version) != version:
@@ -169,7 +168,7 @@ def _field_hints(cls: Any) -> dict[str, Any]:
 def _without_none(hint: Any) -> tuple[Any, bool]:
     """X and True for `X | None`; otherwise the hint and False."""
     others = [option for option in get_args(hint) if option is not NoneType]
-    return (others[0], True) if get_origin(hint) in (Union, UnionType) and len(others) == 1 else (hint, False)
+    return (others[0], True) if get_origin(hint) is UnionType and len(others) == 1 else (hint, False)
 
 
 def _is_array(hint: Any) -> bool:

@@ -60,7 +60,7 @@ def _tones(path: Path) -> tuple[Floats, int]:
             image = ImageOps.exif_transpose(opened).convert("F" if opened.mode[0] in "IF" else "RGBA")
         except Image.DecompressionBombError:
             raise InputError(f"it has more than {MOST_PIXELS // 10**6} million pixels; scale it down") from None
-        except (OSError, ValueError, SyntaxError, EOFError):
+        except OSError, ValueError, SyntaxError, EOFError:
             raise InputError("it is damaged, or is not an image") from None
     if pages > 1:
         raise InputError(f"it holds {pages} images; save each in a file of its own")

@@ -38,7 +38,7 @@ class Scan:
     def mm_per_unit(self) -> float:
         return MM_PER_UNIT[self.unit]
 
-    def taken_in(self, unit: str, remarks: tuple[str, ...]) -> "Scan":
+    def taken_in(self, unit: str, remarks: tuple[str, ...]) -> Scan:
         """In millimetres, from a surface that still has its file's numbers, which are in `unit`."""
         surface = self.surface
         if unit != "mm":

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
 
 from auricle.core import InputError
 from auricle.io.folders import Paths, as_list, files_below, in_words, is_output, require_there, warn_of_unread
@@ -30,7 +29,6 @@ LANDMARK_SUFFIXES = (*OWN_SUFFIXES, *SHARED_SUFFIXES)
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp")
 _START = 1_000_000  # the bytes that tell what a file is
 
-Held = TypeVar("Held", bound=Specimen)
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +80,9 @@ class Search:
                 log.warning("%s is left out, since no %ss were found in it", path, self.what)
 
 
-def specimens_by_id(contents: Mapping[SpecimenFile, Sequence[Held]]) -> dict[str, tuple[SpecimenFile, Held]]:
+def specimens_by_id[Held: Specimen](
+    contents: Mapping[SpecimenFile, Sequence[Held]],
+) -> dict[str, tuple[SpecimenFile, Held]]:
     """Each specimen under its own id, or else under its file's with its position."""
     numbers = Counter(key for specimens in contents.values() for key in {item.id for item in specimens})
     counts_restart = any(key.isdecimal() and files > 1 for key, files in numbers.items())

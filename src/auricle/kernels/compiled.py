@@ -11,7 +11,7 @@ from functools import cache, wraps
 from pathlib import Path
 from time import perf_counter
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from zlib import crc32
 
 import numba
@@ -21,7 +21,6 @@ from numpy.typing import DTypeLike
 from auricle.core import Floats
 from auricle.kernels.threads import THREADS
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Real = Any  # a float32 or float64 inside a compiled loop
 
 # Rows are padded to whole unrolled vectors: a scalar remainder loop can cost as much as the rest.
@@ -35,7 +34,7 @@ REST_SECONDS = 0.5
 _OPTIONS = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}  # none is a callback
 
 
-def threaded(pairs: Callable[..., int]) -> Callable[[Function], Function]:
+def threaded[Function: Callable[..., Any]](pairs: Callable[..., int]) -> Callable[[Function], Function]:
     """Compile a loop whose `prange` is shared among threads. `pairs` tells its work from its arguments."""
 
     def compile_loop(function: Function) -> Function:
@@ -83,16 +82,18 @@ def numba_threads(count: int) -> Iterator[None]:
         numba.set_num_threads(before)
 
 
-def serial(function: Function) -> Function:
+def serial[Function: Callable[..., Any]](function: Function) -> Function:
     return _compiled(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a formula into the loops that use it, since a call would keep them from vectorising."""
     return _compiled(function, forceinline=True)
 
 
-def cached(jit: Callable[..., Any] = numba.njit, **options: Any) -> Callable[[Function], Function]:
+def cached[Function: Callable[..., Any]](
+    jit: Callable[..., Any] = numba.njit, **options: Any
+) -> Callable[[Function], Function]:
     """`jit` with its cache, or without if no folder can be written, as in a container with no home."""
 
     def compile_function(function: Function) -> Function:

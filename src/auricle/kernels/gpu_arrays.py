@@ -38,7 +38,7 @@ class Resident:
         self._memory, self._factor = memory, factor
 
     @classmethod
-    def empty(cls, shape: tuple[int, ...]) -> "Resident":
+    def empty(cls, shape: tuple[int, ...]) -> Resident:
         return cls(_Memory(shape))
 
     @property
@@ -52,10 +52,10 @@ class Resident:
             self._memory, self._factor = (self + 0 * self)._memory, 1.0
         return self._memory.array
 
-    def __rmul__(self, factor: float) -> "Resident":
+    def __rmul__(self, factor: float) -> Resident:
         return Resident(self._memory, factor * self._factor)
 
-    def __add__(self, other: "Resident") -> "Resident":
+    def __add__(self, other: Resident) -> Resident:
         out, factors = Resident.empty(self.shape), (np.float32(self._factor), np.float32(other._factor))
         launch(_combine, out.array.size, self._memory.array, other._memory.array, *factors, out.array)
         return out

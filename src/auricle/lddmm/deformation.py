@@ -88,7 +88,7 @@ class Deformation(SpatialMap):
         controls, momenta = states.transpose(1, 0, 3, 2) * self.kernel.width
         return controls + self._origin, momenta
 
-    def inverse(self) -> "Deformation":
+    def inverse(self) -> Deformation:
         """The same geodesic, run backwards."""
         controls, momenta = self.shoot()
         return replace(self, controls=controls[-1], momenta=-momenta[-1])

@@ -94,7 +94,7 @@ class MatchOptions:
     def flow_kernel(self) -> Kernel:
         return Kernel(self.width, self.kernel)
 
-    def sized_for(self, diagonal: float) -> "MatchOptions":
+    def sized_for(self, diagonal: float) -> MatchOptions:
         """With a kernel width, if none was given, that is to a shape of this size as 10 mm is to an ear."""
         if self.kernel_width is not None:
             return self

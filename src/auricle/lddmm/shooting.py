@@ -59,7 +59,7 @@ class Geodesic:
     @classmethod
     def shoot(
         cls, controls: Floats, momenta: Floats, steps: int, gaussian: bool, scheme: Scheme = CLASSICAL
-    ) -> "Geodesic":
+    ) -> Geodesic:
         sums = sums_for(controls.shape[1] ** 2)
         start = sums.placed(np.array([controls, momenta]))
         states = _integrate(lambda _, state: sums.hamilton(state, gaussian), start, steps, scheme)

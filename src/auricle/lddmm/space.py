@@ -64,14 +64,14 @@ class MomentumSpace:
         if self.controls.shape[1:] != (3,):
             raise InputError(f"the control points must be (n, 3), not {self.controls.shape}")
 
-    def __reduce__(self) -> tuple[Callable[[bytes], "MomentumSpace"], tuple[bytes]]:
+    def __reduce__(self) -> tuple[Callable[[bytes], MomentumSpace], tuple[bytes]]:
         # A worker gets the same space with every scan, and should prepare it only once.
         return _received, (pickle.dumps((type(self), *(getattr(self, field.name) for field in fields(self)))),)
 
     @classmethod
     def on(
         cls, template: Surface, options: MatchOptions, skin: Cells | None = None, guide: Guide | None = None
-    ) -> "MomentumSpace":
+    ) -> MomentumSpace:
         """Cells and nodes that are given are kept, where choosing them anew would add noise to the model."""
         if template.area > LARGEST_AREA * options.width**2:
             raise InputError(
@@ -85,7 +85,7 @@ class MomentumSpace:
         count = math.ceil(len(guide.nodes) * (NODE_SPACING / options.control_spacing) ** 2)
         return cls(template, skin, guide.nodes[:count], options, guide)
 
-    def marked(self, landmarks: Landmarks | None) -> "MomentumSpace":
+    def marked(self, landmarks: Landmarks | None) -> MomentumSpace:
         """The same space, with any landmarks on its template."""
         if landmarks is None or landmarks.missing.all():
             return self

@@ -73,7 +73,7 @@ class Tube:
         rows = np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1)
         return places[rows] + ((points - centres[rows]) * directions[rows]).sum(axis=1)
 
-    def between(self, start: float, stop: float) -> "Tube":
+    def between(self, start: float, stop: float) -> Tube:
         """The part between two places, as far as it has sections, with places from its new start."""
         start, stop = np.clip([start, stop], min(self.places[0], 0), self.length)
         return Tube(self.places - start, self.frames, float(stop - start))

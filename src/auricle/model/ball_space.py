@@ -20,7 +20,7 @@ class BallSpace(FieldSpace):
     expansion: Ball
 
     @classmethod
-    def around(cls, shapes: Sequence[Surface], order: int | None = None) -> "BallSpace":
+    def around(cls, shapes: Sequence[Surface], order: int | None = None) -> BallSpace:
         require_shapes(shapes, Surface, "meshes")
         ball = Ball.around(shapes, BALL_ORDER if order is None else order)
         return cls(surface_of(ball.field(mean_vector(ball, shapes)), *ball.grid[:2]), ball)

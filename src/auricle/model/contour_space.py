@@ -32,7 +32,7 @@ class ContourSpace:
         require_order(self.order, 1, HIGHEST_ORDER, "a contour")
 
     @classmethod
-    def around(cls, shapes: Sequence[Outline], order: int | None = None) -> "ContourSpace":
+    def around(cls, shapes: Sequence[Outline], order: int | None = None) -> ContourSpace:
         require_shapes(shapes, Outline, "outlines")
         return cls(mean_outline(shapes), DEFAULT_ORDER if order is None else order)
 

@@ -21,7 +21,7 @@ class DiscSpace(FieldSpace):
     guides: Complexes | None = None  # for `pose_outlines`
 
     @classmethod
-    def around(cls, shapes: Sequence[Outline], order: int | None = None) -> "DiscSpace":
+    def around(cls, shapes: Sequence[Outline], order: int | None = None) -> DiscSpace:
         require_shapes(shapes, Outline, "outlines")
         disc = Disc.around(shapes, DISC_ORDER if order is None else order)
         return cls(outline_of(disc.field(mean_vector(disc, shapes)), *disc.grid[:2]), disc)

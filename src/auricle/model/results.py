@@ -43,7 +43,7 @@ class ScanResult:
     scale: float | None = None
     distance: float | None = None
     outlier: bool | None = None
-    quality: "FitQuality | None" = None
+    quality: FitQuality | None = None
     transform: Transform | None = field(default=None, repr=False)
     scores: Floats | None = field(default=None, repr=False)
     fitted: Surface | None = field(default=None, repr=False)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +15,6 @@ from auricle.io.archives import from_arrays, read_arrays, to_arrays, write_array
 from auricle.io.files import writing
 from auricle.stats.outliers import outlier_limit
 from auricle.stats.pca import Pca
-
-Shape = TypeVar("Shape", covariant=True)
 
 FORMAT_VERSION = 1
 MODEL_FILE = "model.npz"
@@ -36,7 +34,7 @@ REPRESENTATIONS = {
 MARKED_LDDMM = "auricle.lddmm.space:MarkedSpace"
 
 
-class Representation(Protocol[Shape]):
+class Representation[Shape](Protocol):
     """Shapes as vectors with an inner product."""
 
     @property
@@ -59,7 +57,7 @@ class Representation(Protocol[Shape]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ShapeModel(Generic[Shape]):
+class ShapeModel[Shape]:
     """Modes are numbered from 1. `placement` says how scans were aligned, and new ones must be."""
 
     representation: Representation[Shape]
@@ -68,7 +66,7 @@ class ShapeModel(Generic[Shape]):
     outlier_distance: float
 
     @classmethod
-    def of(cls, representation: Representation[Shape], vectors: Floats, placement: Placement) -> "ShapeModel[Shape]":
+    def of(cls, representation: Representation[Shape], vectors: Floats, placement: Placement) -> ShapeModel[Shape]:
         pca = Pca.of(vectors, representation.metric)
         if len(pca.variances) == 0:
             raise InputError("the shapes are all the same, so there is no variation to model")
@@ -126,7 +124,7 @@ class ShapeModel(Generic[Shape]):
         return [self.shape(scores) for scores in self.pca.draw_scores(count, seed)]
 
     @checked
-    def truncate(self, modes: int) -> "ShapeModel[Shape]":
+    def truncate(self, modes: int) -> ShapeModel[Shape]:
         self._require_mode(modes)
         return replace(self, pca=self.pca.truncated(modes))
 
@@ -140,7 +138,7 @@ class ShapeModel(Generic[Shape]):
 
     @staticmethod
     @checked
-    def load(path: str | Path) -> "ShapeModel[Any]":
+    def load(path: str | Path) -> ShapeModel[Any]:
         """Open a model file, or the folder that holds one."""
         path = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)
         arrays = read_arrays(path)

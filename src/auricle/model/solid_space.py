@@ -22,7 +22,7 @@ class AreaSpace(FieldSpace):
     guides: Complexes | None = None
 
     @classmethod
-    def around(cls, shapes: Sequence[Outline], order: int | None = None) -> "AreaSpace":
+    def around(cls, shapes: Sequence[Outline], order: int | None = None) -> AreaSpace:
         require_shapes(shapes, Outline, "outlines")
         series = Series.around(shapes, AREA_ORDER if order is None else order)
         return cls(outline_of(series.field(mean_vector(series, shapes)), *series.grid[:2]), series)
@@ -39,7 +39,7 @@ class SolidSpace(FieldSpace):
     expansion: Series
 
     @classmethod
-    def around(cls, shapes: Sequence[Surface], order: int | None = None) -> "SolidSpace":
+    def around(cls, shapes: Sequence[Surface], order: int | None = None) -> SolidSpace:
         require_shapes(shapes, Surface, "meshes")
         series = Series.around(shapes, SOLID_ORDER if order is None else order)
         return cls(surface_of(series.field(mean_vector(series, shapes)), *series.grid[:2]), series)

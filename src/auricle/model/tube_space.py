@@ -40,7 +40,7 @@ class TubeSpace:
             raise InputError("its mean tube does not suit its order, or has no two ends")
 
     @classmethod
-    def around(cls, shapes: Sequence[Surface | Floats], order: int | None = None) -> "TubeSpace":
+    def around(cls, shapes: Sequence[Surface | Floats], order: int | None = None) -> TubeSpace:
         """The space of aligned meshes or clouds, most of which must have a tube."""
         order = DEFAULT_ORDER if order is None else order
         require_tube_order(order)

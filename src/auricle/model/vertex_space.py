@@ -36,7 +36,7 @@ class VertexSpace:
             raise InputError("its consensus and landmarks do not suit its template")
 
     @classmethod
-    def on(cls, template: Surface, landmarks: Landmarks, feature_size: float) -> "VertexSpace":
+    def on(cls, template: Surface, landmarks: Landmarks, feature_size: float) -> VertexSpace:
         """A space in which shapes are aligned to the template itself."""
         return cls(template, landmarks, template.vertices, feature_size)
 

@@ -27,7 +27,7 @@ class Camera:
     pixel: float
 
     @classmethod
-    def around(cls, points: Floats, size: int, margin: float) -> "Camera":
+    def around(cls, points: Floats, size: int, margin: float) -> Camera:
         """Frames the points, enlarged by `margin`, in a picture whose longer side has `size` pixels."""
         extent = 2 * margin * np.abs(points[:, :2]).max(axis=0)
         pixel = float(extent.max() / size)
@@ -38,7 +38,7 @@ class Camera:
         """Column, row and nearness to the eye, all in samples."""
         return (points * [1, -1, 1] / self.pixel + np.array([self.width, self.height, 0]) / 2) * SAMPLES
 
-    def look_at(self, vertices: Floats, faces: Ints) -> "Sight":
+    def look_at(self, vertices: Floats, faces: Ints) -> Sight:
         points = self.samples_of(vertices)
         faces = np.array(faces, order="C")  # one array type, so one compilation
         size = self.height * SAMPLES, self.width * SAMPLES

@@ -34,12 +34,12 @@ class Pca:
             raise InputError("its mean, modes and variances differ in size")
 
     @classmethod
-    def of(cls, vectors: Floats, metric: Metric) -> "Pca":
+    def of(cls, vectors: Floats, metric: Metric) -> Pca:
         """The paper's eq. 9 to 16, with the factor 1/√(L−1) that eq. 16 needs for UᵀKU = I."""
         return cls.streamed(lambda: [vectors], metric)
 
     @classmethod
-    def streamed(cls, blocks: Callable[[], Iterable[Floats]], metric: Metric, most_modes: int | None = None) -> "Pca":
+    def streamed(cls, blocks: Callable[[], Iterable[Floats]], metric: Metric, most_modes: int | None = None) -> Pca:
         """The same, of rows that `blocks()` gives a few at a time. It is called twice.
 
         With n rows of d numbers, it holds a few arrays of d × min(n, d) numbers.
@@ -88,7 +88,7 @@ class Pca:
     def draw_scores(self, count: int, seed: int) -> Floats:
         return np.random.default_rng(seed).standard_normal((count, len(self.variances))) * np.sqrt(self.variances)
 
-    def truncated(self, count: int) -> "Pca":
+    def truncated(self, count: int) -> Pca:
         return replace(self, modes=self.modes[:count], variances=self.variances[:count])
 
 

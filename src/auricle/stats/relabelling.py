@@ -21,7 +21,7 @@ class People:
     of_row: Ints
 
     @classmethod
-    def named(cls, names: ArrayLike) -> "People":
+    def named(cls, names: ArrayLike) -> People:
         return cls(np.unique(np.asarray(names), return_inverse=True)[1])
 
     @cached_property
@@ -36,7 +36,7 @@ class People:
     def independent(self) -> bool:
         return self.count == len(self.of_row)
 
-    def among(self, rows: NDArray[Any]) -> "People":
+    def among(self, rows: NDArray[Any]) -> People:
         return People.named(self.of_row[rows])
 
     def one_row_each(self, most: int) -> Ints:

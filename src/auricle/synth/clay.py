@@ -21,7 +21,7 @@ class Clay:
     corner: Floats
     spacing: float
 
-    def adding(self, balls: Floats, blend_mm: float) -> "Clay":
+    def adding(self, balls: Floats, blend_mm: float) -> Clay:
         """The union with (n, 4) balls of x, y, z and radius, with a fillet where they meet the solid."""
         distance = self.distance.copy()
         centres = (balls[:, :3] - self.corner) / self.spacing
@@ -32,23 +32,23 @@ class Clay:
         to_balls = np.full_like(distance, np.inf)
         _lower_to_balls(to_balls, centres, balls[:, 3].copy(), low, high, self.spacing)
 
-        box = tuple(map(slice, low.min(axis=0), high.max(axis=0)))
+        box = tuple(map(slice, low.min(axis=0), high.max(axis=0), strict=True))
         overlap = np.maximum(blend_mm - np.abs(distance[box] - to_balls[box]), 0)
         distance[box] = np.minimum(distance[box], to_balls[box]) - overlap**2 / (4 * blend_mm)
         return Clay(distance, self.corner, self.spacing)
 
-    def carving(self, balls: Floats, blend_mm: float) -> "Clay":
+    def carving(self, balls: Floats, blend_mm: float) -> Clay:
         """The solid without the balls, with the cut's edge rounded."""
         return self._inverted().adding(balls, blend_mm)._inverted()
 
-    def softened(self, sigma_mm: float) -> "Clay":
+    def softened(self, sigma_mm: float) -> Clay:
         distance = gaussian_filter(self.distance, sigma_mm / self.spacing, mode="nearest", truncate=3)
         return Clay(distance, self.corner, self.spacing)
 
     def distance_at(self, points: Floats) -> Floats:
         return map_coordinates(self.distance, (points - self.corner).T / self.spacing, float, order=1, mode="nearest")
 
-    def _inverted(self) -> "Clay":
+    def _inverted(self) -> Clay:
         return Clay(-self.distance, self.corner, self.spacing)
 
 

@@ -40,7 +40,7 @@ class TrueCanal:
     bend_points: Floats
     bend_angles: Floats
 
-    def cut(self, depth: float, pose: Transform) -> "TrueCanal":
+    def cut(self, depth: float, pose: Transform) -> TrueCanal:
         """The sections down to `depth`, moved rigidly. Bends beyond it are kept."""
         kept = self.positions <= depth
         return TrueCanal(

@@ -29,7 +29,7 @@ class Band:
         return self.sampling_rate is not None
 
     @classmethod
-    def of(cls, frequencies: ArrayLike | None, max_frequency: float | None, sampling_rate: float | None) -> "Band":
+    def of(cls, frequencies: ArrayLike | None, max_frequency: float | None, sampling_rate: float | None) -> Band:
         if frequencies is None:
             rate = within(SAMPLING_RATES, "--sampling-rate", SAMPLING_RATE if sampling_rate is None else sampling_rate)
             top = within(SWEEPABLE, "--max-frequency", MAX_FREQUENCY if max_frequency is None else max_frequency)

@@ -167,7 +167,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
     """The same for every name of a file: through links, and in another letter case."""
     try:
         status = path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return status.st_dev, status.st_ino
 

@@ -54,7 +54,7 @@ class EarMesh:
     patch: Ints
     microphone: Floats
 
-    def moved(self, frame: Transform) -> "EarMesh":
+    def moved(self, frame: Transform) -> EarMesh:
         patch = read_only(self.patch, np.int64)
         ear = self.ear if not frame.mirrors else "right" if self.ear == "left" else "left"
         return EarMesh(ear, frame.apply(self.surface), patch, read_only(frame.apply(self.microphone)))
@@ -110,7 +110,7 @@ def naming(head: str | Path | Surface) -> Iterator[None]:
 def _point(ear: Ear, given: ArrayLike) -> Floats:
     try:
         return np.asarray_chkfinite(given, dtype=float).reshape(3)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"--{ear} must be three finite numbers, not {given!r}") from None
 
 

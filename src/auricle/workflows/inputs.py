@@ -37,7 +37,7 @@ class Entry:
     ear_rows: Mapping[Side, Row] = field(default_factory=dict)
     marks: Marks = field(default_factory=Marks)
 
-    def ear(self, ear_id: str, crop: Crop) -> "Entry":
+    def ear(self, ear_id: str, crop: Crop) -> Entry:
         """One ear of this head. It takes over all but the side."""
         ear = Entry(ear_id, replace(self.source, crop=crop), crop.side, self.person, self.groups)
         return _described(ear, self.ear_rows.get(crop.side, {}))

@@ -54,10 +54,10 @@ class Specimen:
     def reason(self) -> str:
         return self.fault or "; ".join(self.doubts)
 
-    def doubted(self, *doubts: str) -> "Specimen":
+    def doubted(self, *doubts: str) -> Specimen:
         return replace(self, doubts=(*self.doubts, *doubts)) if doubts else self
 
-    def remarked(self, remark: str) -> "Specimen":
+    def remarked(self, remark: str) -> Specimen:
         return replace(self, remarks=(*self.remarks, remark))
 
 

@@ -31,7 +31,7 @@ class Size:
     diagonal: float
 
     @classmethod
-    def of(cls, surface: Surface) -> "Size":
+    def of(cls, surface: Surface) -> Size:
         return cls(surface.area, diagonal(surface))
 
     @property

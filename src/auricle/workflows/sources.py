@@ -29,7 +29,7 @@ class Source:
     contents: Surface | None = None
 
     @classmethod
-    def of(cls, shape: Shape, unit: str | None) -> "Source":
+    def of(cls, shape: Shape, unit: str | None) -> Source:
         require_known_unit(unit)
         return cls(shape if isinstance(shape, Scan | Surface) else Path(shape), unit)
 
@@ -50,7 +50,7 @@ class Source:
         """How many mm each unit of `unconverted` is, where that need not be guessed."""
         return MM_PER_UNIT.get(self.unit or "") if isinstance(self.place, Path) else 1.0
 
-    def loaded(self) -> "Source":
+    def loaded(self) -> Source:
         """So that `unconverted` and `as_stored` read a file only once between them."""
         return replace(self, contents=self._stored(self.place)) if isinstance(self.place, Path) else self
 

@@ -33,7 +33,7 @@ class Design:
         sd: Sequence[float],
         max_frequency: float,
         paint: tuple[float, float] | None,
-    ) -> "Design":
+    ) -> Design:
         """Checks all that can be checked without the model."""
         band = Band.of(None, within((LOWEST_TOP, SOLVABLE[1]), "--max-frequency", max_frequency), None)
         if modes is not None and not (len(modes) and all(mode >= 1 and mode % 1 == 0 for mode in modes)):
@@ -47,7 +47,7 @@ class Design:
         paint = within((SOLVABLE[0], max_frequency), "--paint", frequency), 180.0 if angle == -180 else float(angle)
         return cls(tuple(dict.fromkeys(map(int, () if modes is None else modes))), tuple(sorted(weights)), band, paint)
 
-    def within(self, model: ShapeModel[Morph]) -> "Design":
+    def within(self, model: ShapeModel[Morph]) -> Design:
         return replace(self, modes=self.modes or (1, 2)[: model.mode_count])
 
     @property

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 from scipy.linalg import expm
@@ -39,8 +38,6 @@ COVERED = 0.6  # the share of scans that must have skin somewhere for the templa
 EDGE = 0.13  # in kernel widths
 NODE_REACH = 0.25  # in kernel widths
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 log = logging.getLogger("auricle")
 
@@ -54,7 +51,7 @@ class Given:
     landmarks: Landmarks | None
 
     @classmethod
-    def read(cls, source: Source, specimens: Specimens, ear: bool) -> "Given":
+    def read(cls, source: Source, specimens: Specimens, ear: bool) -> Given:
         scan, name = source.read() if ear else read_alike([source])[0], source.template_id
         placed = on_template(specimens[name], scan, f"the template {name}") if name in specimens else None
         return cls(name, scan.surface, placed)
@@ -178,7 +175,7 @@ def _mean_stretch(transforms: Sequence[Transform]) -> Transform:
     return Transform.of(expm(np.einsum("nij,nj,nkj->ik", axes, np.log(values), axes) / (2 * len(values))))
 
 
-def succeeded(
+def succeeded[Item, Result](
     items: Sequence[Item], outcomes: Sequence[Result | Failure], verb: str
 ) -> tuple[list[Item], list[Result]]:
     pairs = [(item, outcome) for item, outcome in zip(items, outcomes, strict=True) if not isinstance(outcome, Failure)]

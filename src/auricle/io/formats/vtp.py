@@ -71,7 +71,7 @@ class _File:
     raw: bool
 
     @classmethod
-    def of(cls, content: bytes) -> "_File":
+    def of(cls, content: bytes) -> _File:
         if (end := content.rfind(b"</VTKFile>")) < 0:
             raise InputError("it is cut short, or not VTP: it has no closing </VTKFile>")
         appended, raw = b"", False

@@ -47,6 +47,6 @@ def _is_header(names: list[str]) -> bool:
 def _has_numbers(words: list[str], columns: list[int]) -> bool:
     try:
         np.array([words[column] for column in columns], dtype=float)
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         return False
     return True

@@ -36,7 +36,7 @@ def read(text: str) -> list[Specimen]:
         raise InputError(f"line {error.lineno}: it is damaged ({error.msg})") from None
     except InputError:
         raise
-    except (KeyError, TypeError, AttributeError, ValueError, RecursionError):
+    except KeyError, TypeError, AttributeError, ValueError, RecursionError:
         raise InputError("it is not laid out as Slicer's markups are") from None
     if not parts:
         return []
@@ -70,7 +70,7 @@ def _position(control: dict[str, Any], number: int) -> list[float]:
         return [np.nan] * 3
     try:
         point = [np.nan if value is None else float(value) for value in position] if type(position) is list else []
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         point = []
     if len(point) != 3 or any(abs(value) > LARGEST_COORDINATE for value in point):
         raise InputError(f"the position of control point {number} must be three numbers, not {str(position)[:60]}")
