@@ -3,9 +3,6 @@
 Time goes as exp(−iωt) inside the solver. Lengths are in mm, and k is in radians per mm.
 """
 
-import math
-from collections.abc import Callable
-
 import numpy as np
 
 from auricle.kernels.compiled import Real, inlined
@@ -26,16 +23,10 @@ def _polynomial(c: tuple[Real, ...], x: Real) -> Real:
 @inlined
 def green(d0: Real, d1: Real, d2: Real, k: Real) -> tuple[Real, Real, Real, Real]:
     """At the offset d: the real and imaginary parts of G, and of G′/r, which times d is its gradient."""
-    return green_by(np.rint, d0, d1, d2, k)
-
-
-@inlined
-def green_by(rint: Callable[[Real], Real], d0: Real, d1: Real, d2: Real, k: Real) -> tuple[Real, Real, Real, Real]:
-    """With a target's own rounding, since numba-cuda has no `np.rint`."""
     squared = d0 * d0 + d1 * d1 + d2 * d2 + F(1e-14)
-    inverse = F(1) / math.sqrt(squared)
+    inverse = F(1) / np.sqrt(squared)
     turns = k * F(1 / (2 * np.pi)) * squared * inverse
-    t = turns - rint(turns)
+    t = turns - np.rint(turns)
     real, imaginary = inverse * _polynomial(_REAL, t * t), inverse * t * _polynomial(_IMAGINARY, t * t)
     phase, steep = turns * F(2 * np.pi), inverse * inverse
     return real, imaginary, -(real + phase * imaginary) * steep, (phase * real - imaginary) * steep

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from importlib import import_module
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, gmres
@@ -12,16 +11,13 @@ from auricle.acoustics.boundary import Boundary
 from auricle.acoustics.equation import BurtonMiller, coupling_at
 from auricle.acoustics.incident import incident_load
 from auricle.acoustics.preconditioner import Preconditioner
-from auricle.acoustics.products import Multipole
 from auricle.acoustics.radiation import radiated
 from auricle.core import AuricleError, Complexes, Floats, InputError, Ints, Surface
-from auricle.kernels.device import gpu_wanted
 
 SPEED_OF_SOUND = 343.0  # m/s
 TOLERANCE = 1e-4
 MOST_ITERATIONS = 300
 THOROUGH_ITERATIONS = 900
-MOST_GPU_FACES = 100_000  # its work grows as their square, so beyond this the CPU's multipoles catch up
 
 
 @dataclass(frozen=True)
@@ -56,8 +52,7 @@ class Scatterer:
     def __init__(self, surface: Surface, frequency: float) -> None:
         if not 0 < frequency < np.inf:
             raise InputError(f"a frequency must be positive, not {frequency}")
-        on_gpu = len(surface.faces) <= MOST_GPU_FACES and gpu_wanted()
-        self._equation, preconditioner = _prepared(surface.vertices.tobytes(), surface.faces.tobytes(), on_gpu)
+        self._equation, preconditioner = _prepared(surface.vertices.tobytes(), surface.faces.tobytes())
         self.boundary, self.k = self._equation.boundary, wavenumber(frequency)
         self._operator, self._inverse = self._equation.operator(self.k), preconditioner.at(self.k, coupling_at(self.k))
         # Scaled so that the residual's norm does not depend on how the mesh is graded.
@@ -122,8 +117,7 @@ def forecast(surface: Surface, frequency: float) -> Forecast:
 
 
 @lru_cache(maxsize=2)
-def _prepared(vertices: bytes, faces: bytes, on_gpu: bool) -> tuple[BurtonMiller, Preconditioner]:
+def _prepared(vertices: bytes, faces: bytes) -> tuple[BurtonMiller, Preconditioner]:
     """By content, since a worker gets a new copy of the mesh with every frequency."""
     boundary = Boundary(Surface(np.frombuffer(vertices).reshape(-1, 3), np.frombuffer(faces, np.int64).reshape(-1, 3)))
-    product = import_module("auricle.acoustics.gpu_product").Gpu if on_gpu else Multipole
-    return BurtonMiller(boundary, product), Preconditioner(boundary)
+    return BurtonMiller(boundary), Preconditioner(boundary)

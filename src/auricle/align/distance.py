@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from auricle.core import Floats
+from auricle.kernels import sums
 from auricle.kernels.compiled import columns
-from auricle.kernels.device import sums_for
 
 CHANNELS = 4  # how many features `sums.field` takes at once
 
@@ -64,10 +64,9 @@ class Measure:
     def felt_from(self, other: Measure) -> tuple[Floats, Floats]:
         """The gradient of the inner product with `other`, in this one's features and in its points."""
         count, channels = self.features.shape
-        sums = sums_for(count * len(other.features))
         fields = np.array(
             [
-                np.asarray(sums.field(self._points, mine, other._points, theirs, self.gaussian))[:, :count]
+                sums.field(self._points, mine, other._points, theirs, self.gaussian)[:, :count]
                 for mine, theirs in zip(self._groups, other._groups, strict=True)
             ],
             dtype=float,

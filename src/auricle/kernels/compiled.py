@@ -8,14 +8,13 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, wraps
-from pathlib import Path
 from time import perf_counter
 from types import FunctionType
 from typing import Any, cast
-from zlib import crc32
 
 import numba
 import numpy as np
+from numba.extending import is_jitted
 from numpy.typing import DTypeLike
 
 from auricle.core import Floats
@@ -91,17 +90,15 @@ def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     return _compiled(function, forceinline=True)
 
 
-def cached[Function: Callable[..., Any]](
-    jit: Callable[..., Any] = numba.njit, **options: Any
-) -> Callable[[Function], Function]:
-    """`jit` with its cache, or without if no folder can be written, as in a container with no home."""
+def cached[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
+    """`numba.njit` with its cache, or without if no folder can be written, as in a container with no home."""
 
     def compile_function(function: Function) -> Function:
         try:
-            return jit(function, cache=True, **options)
+            return numba.njit(function, cache=True, **options)
         except RuntimeError:
             _warn_of_no_cache()
-            return jit(function, **options)
+            return numba.njit(function, **options)
 
     return compile_function
 
@@ -112,15 +109,12 @@ def _warn_of_no_cache() -> None:
 
 
 def _compiled(function: Any, **options: bool) -> Any:
-    return renewed_with_formulas(cached(numba.njit, **options, **_OPTIONS)(function), function)
-
-
-def renewed_with_formulas(compiled: Any, function: Any) -> Any:
     """Numba renews its cache when a loop's own file changes, but not when that of a formula compiled into it does."""
+    compiled = cached(**options, **_OPTIONS)(function)
     with suppress(AttributeError):  # the stamp is not public, and there is none with NUMBA_DISABLE_JIT
-        used = [each.py_func for each in function.__globals__.values() if hasattr(each, "py_func")]
-        stamps = (crc32(Path(source).read_bytes()) for source in sorted({each.__code__.co_filename for each in used}))
-        compiled._cache._cache_file._source_stamp = compiled._cache._cache_file._source_stamp, *stamps
+        used = (each for each in function.__globals__.values() if is_jitted(each))
+        if stamps := [each._cache._cache_file._source_stamp for each in used if each.__module__ != function.__module__]:
+            compiled._cache._cache_file._source_stamp = compiled._cache._cache_file._source_stamp, *stamps
     return compiled
 
 

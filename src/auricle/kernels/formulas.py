@@ -1,4 +1,4 @@
-"""What one pair of points i and j adds to each sum of a radial kernel. The CPU's loops and the GPU's share these.
+"""What one pair of points i and j adds to each sum of a radial kernel.
 
 Arrays are laid out by `columns`, and lengths are in kernel widths. Constants take the arrays' type, as `one` does: a
 float64 one would halve the speed of float32. What depends on i alone is lifted out of a loop over j, so factors of

@@ -1,4 +1,4 @@
-"""Sums of a radial kernel over pairs of points, and their hand-written derivatives, on the CPU.
+"""Sums of a radial kernel over pairs of points, and their hand-written derivatives.
 
 Arrays are laid out by `columns`, and lengths are in kernel widths. Every sum runs in a fixed order, so the
 result does not depend on the number of threads.
@@ -10,8 +10,6 @@ from numba import prange
 from auricle.core import Floats
 from auricle.kernels.compiled import LANES, serial, threaded
 from auricle.kernels.formulas import adjoint_terms, field_terms, hamilton_terms, profile, velocity_terms
-
-placed = np.asarray  # where these sums want their arrays
 
 
 @serial
@@ -54,14 +52,9 @@ def velocity(x: Floats, q: Floats, p: Floats, gaussian: bool) -> Floats:
     return out
 
 
-def carried(x: Floats, state: Floats, gaussian: bool) -> Floats:
-    """The velocity that a state gives, which stacks q and p."""
-    return velocity(x, state[0], state[1], gaussian)
-
-
 @threaded(lambda state, *_: state.shape[2] ** 2)
 def hamilton(state: Floats, gaussian: bool) -> Floats:
-    """Hamilton's equations for H = ½ Σ k(qᵢ, qⱼ) pᵢ·pⱼ."""
+    """Hamilton's equations for H = ½ Σ k(qᵢ, qⱼ) pᵢ·pⱼ, where the state stacks q and p."""
     q, p = state[0], state[1]
     out = np.empty(state.shape, state.dtype)
     for i in prange(q.shape[1]):

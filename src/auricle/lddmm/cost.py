@@ -9,7 +9,6 @@ from auricle.align.descent import Cost
 from auricle.core import Floats
 from auricle.kernels import sums
 from auricle.kernels.compiled import columns
-from auricle.kernels.device import sums_for
 from auricle.lddmm.deformation import Kernel
 from auricle.lddmm.mismatch import Mismatch
 from auricle.lddmm.shooting import CLASSICAL, Geodesic, Scheme
@@ -73,22 +72,21 @@ class WhitenedMomenta:
         """
         width, gaussian = self.kernel.width, self.kernel.gaussian
         controls, targets = columns(self.controls / width, self.dtype), columns(points / width, self.dtype)
-        velocity = sums_for(controls.shape[1] * targets.shape[1]).velocity
 
-        def shoot(z: Floats) -> tuple[Floats, Geodesic]:
-            momenta = sums.times(self._inverse, columns(z, self.dtype))
-            return momenta, Geodesic.shoot(controls, momenta, steps, gaussian, scheme)
+        def shoot(z: Floats) -> Geodesic:
+            return Geodesic.shoot(controls, sums.times(self._inverse, columns(z, self.dtype)), steps, gaussian, scheme)
 
-        displaced_rows, (at_start, from_start) = np.ascontiguousarray(displaced.T), shoot(start)
+        displaced_rows, from_start = np.ascontiguousarray(displaced.T), shoot(start)
 
         def evaluate(z: Floats) -> tuple[float, Floats]:
-            momenta, geodesic = (at_start, from_start) if z is start else shoot(z)
-            weights = sums.times(self._solver, geodesic.end - from_start.end)
-            change = np.asarray(velocity(targets, controls, weights, gaussian))
+            geodesic = from_start if z is start else shoot(z)
+            weights = sums.times(self._solver, geodesic.states[-1][0] - from_start.states[-1][0])
+            change = sums.velocity(targets, controls, weights, gaussian)
             if not np.isfinite(change.sum()):
                 return np.inf, np.zeros_like(z)
             value, gradient = mismatch((displaced_rows + change[:, : len(points)] * np.float64(width)).T)
-            in_weights = np.asarray(velocity(controls, targets, columns(gradient / width**3, self.dtype), gaussian))
+            in_weights = sums.velocity(controls, targets, columns(gradient / width**3, self.dtype), gaussian)
+            momenta = geodesic.states[0][1]
             in_momenta = (
                 geodesic.momentum_gradient(sums.times(self._solver, in_weights)) - float(2 * gamma * RIDGE) * momenta
             )

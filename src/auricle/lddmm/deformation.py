@@ -108,7 +108,7 @@ class Deformation(SpatialMap):
     def _shoot_within(self, tolerance: float, least: int = 1) -> Geodesic:
         shoot = cache(self._shoot)
         for steps in STEP_COUNTS[bisect_left(STEP_COUNTS, least) :]:
-            coarse, fine = (shoot(count).end[:, : len(self.controls)] for count in (steps, 2 * steps))
+            coarse, fine = (shoot(count).states[-1][0, :, : len(self.controls)] for count in (steps, 2 * steps))
             with np.errstate(all="ignore"):
                 if np.linalg.norm(coarse - fine, axis=0).max() <= tolerance:
                     return shoot(steps)

@@ -1,17 +1,15 @@
 """Geodesic shooting by Runge-Kutta methods, and its exact discrete adjoint.
 
-Arrays are laid out by `columns`, and lengths are in kernel widths. On a GPU they stay there from the first stage to
-the last, and have only sums and multiples.
+Arrays are laid out by `columns`, and lengths are in kernel widths.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from auricle.core import Floats
-from auricle.kernels.device import sums_for
+from auricle.kernels import sums
 
 # For each stage of a step: how far along the slope of the stage before it starts, and how much it counts.
 Scheme = tuple[tuple[float, float], ...]
@@ -38,7 +36,7 @@ def _integrate_adjoint(
     """Carry a gradient from the end of `_integrate` to its start; `pull_at` is the adjoint of `slope_at`."""
     step, stage = 1 / steps, steps * len(scheme)
     for _ in range(steps):
-        end, through_next = cotangent, 0 * cotangent
+        end, through_next = cotangent, np.zeros_like(cotangent)
         for advance, weight in reversed(scheme):
             stage -= 1
             pulled = pull_at(stage, step * weight * end + through_next)
@@ -60,34 +58,26 @@ class Geodesic:
     def shoot(
         cls, controls: Floats, momenta: Floats, steps: int, gaussian: bool, scheme: Scheme = CLASSICAL
     ) -> Geodesic:
-        sums = sums_for(controls.shape[1] ** 2)
-        start = sums.placed(np.array([controls, momenta]))
-        states = _integrate(lambda _, state: sums.hamilton(state, gaussian), start, steps, scheme)
+        states = _integrate(
+            lambda _, state: sums.hamilton(state, gaussian), np.array([controls, momenta]), steps, scheme
+        )
         return cls(states, steps, gaussian, scheme)
 
-    @cached_property
-    def end(self) -> Floats:
-        """Where the control points end."""
-        return np.asarray(self.states[-1])[0]
-
     def after_each_step(self) -> list[Floats]:
-        return [np.asarray(state) for state in self.states[:: len(self.scheme)]]
+        return self.states[:: len(self.scheme)]
 
     def flow(self, points: Floats) -> Floats:
         """Where the points end."""
-        sums = sums_for(points.shape[1] * self.states[0].shape[2])
 
         def slope_at(stage: int, x: Floats) -> Floats:
-            return sums.carried(x, sums.placed(self.states[stage]), self.gaussian)
+            return sums.velocity(x, self.states[stage][0], self.states[stage][1], self.gaussian)
 
-        return np.asarray(_integrate(slope_at, sums.placed(points), self.steps, self.scheme)[-1])
+        return _integrate(slope_at, points, self.steps, self.scheme)[-1]
 
     def momentum_gradient(self, gradient: Floats) -> Floats:
         """Turn a gradient in where the control points end into one in the initial momenta."""
-        sums = sums_for(gradient.shape[1] ** 2)
 
         def pull_at(stage: int, cotangent: Floats) -> Floats:
-            return sums.hamilton_adjoint(sums.placed(self.states[stage]), cotangent, self.gaussian)
+            return sums.hamilton_adjoint(self.states[stage], cotangent, self.gaussian)
 
-        end = sums.placed(np.array([gradient, np.zeros_like(gradient)]))
-        return np.asarray(_integrate_adjoint(pull_at, end, self.steps, self.scheme))[1]
+        return _integrate_adjoint(pull_at, np.array([gradient, np.zeros_like(gradient)]), self.steps, self.scheme)[1]
