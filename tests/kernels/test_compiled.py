@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import platform
 import subprocess
 import sys
 from importlib import import_module
@@ -20,6 +21,12 @@ from auricle.kernels.sums import velocity
 points = np.ones((3, 1024), np.float32)
 with ThreadPoolExecutor(4) as threads:
     print(*set(threads.map(lambda _: round(velocity(points, points, points, False).max()), range(200))))
+"""
+ADJOINT = """
+import numpy as np
+from auricle.kernels.sums import hamilton_adjoint
+
+print(hamilton_adjoint(*np.random.default_rng(0).normal(size=(2, 2, 3, 256)).astype(np.float32), False).tobytes().hex())
 """
 
 
@@ -42,6 +49,13 @@ def test_a_forked_process_gets_the_same_sums():
     child.start()
     child.join()
     assert child.exitcode == 0
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it compiles for one processor, to be the same test on all")
+def test_a_first_run_rounds_as_later_ones_do(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+    first, later = (subprocess.check_output([sys.executable, "-c", ADJOINT], env=environment) for _ in range(2))
+    assert list(tmp_path.rglob("*.nbc")) and first == later
 
 
 def test_a_loop_is_compiled_again_when_a_formula_in_another_file_changes(tmp_path, monkeypatch):

@@ -8,6 +8,8 @@ two go there.
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 from auricle.kernels.compiled import Real, inlined
 
@@ -50,6 +52,27 @@ def hamilton_terms(given: Given, i: int, j: int) -> Terms:
     return k * p[0, j], k * p[1, j], k * p[2, j], push * d0, push * d1, push * d2
 
 
+@intrinsic
+def _fused(_: Any, kind: Any, b: Any, c: Any) -> Any:
+    """a·b + c, grouped as written.
+
+    Numba optimises a parallel loop once more when it is cached, and then groups a formula as long as the adjoint's in
+    another way. A first run would round differently from later ones, which a fit magnifies.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, abc: Any) -> Any:
+        kinds = [each.type for each in abc]
+        function = builder.module.declare_intrinsic("llvm.fmuladd", kinds[:1], ir.FunctionType(kinds[0], kinds))
+        return builder.call(function, abc)
+
+    return kind(kind, kind, kind), build
+
+
+@inlined
+def _dot(a0: Real, a1: Real, a2: Real, b0: Real, b1: Real, b2: Real) -> Real:
+    return _fused(a0, b0, _fused(a1, b1, a2 * b2))
+
+
 @inlined
 def adjoint_terms(given: Given, i: int, j: int) -> Terms:
     q, p, a, b, gaussian, one = given
@@ -57,19 +80,19 @@ def adjoint_terms(given: Given, i: int, j: int) -> Terms:
     p0, p1, p2, a0, a1, a2 = two * p[0, i], two * p[1, i], two * p[2, i], two * a[0, i], two * a[1, i], two * a[2, i]
     d0, d1, d2 = q[0, i] - q[0, j], q[1, i] - q[1, j], q[2, i] - q[2, j]
     e0, e1, e2 = b[0, i] - b[0, j], b[1, i] - b[1, j], b[2, i] - b[2, j]
-    k, slope, bend = profile(d0 * d0 + d1 * d1 + d2 * d2, gaussian, one)
-    pp = p0 * p[0, j] + p1 * p[1, j] + p2 * p[2, j]
-    ap = a0 * p[0, j] + a1 * p[1, j] + a2 * p[2, j] + p0 * a[0, j] + p1 * a[1, j] + p2 * a[2, j]
-    stretch = e0 * d0 + e1 * d1 + e2 * d2
+    k, slope, bend = profile(_dot(d0, d1, d2, d0, d1, d2), gaussian, one)
+    pp = _dot(p0, p1, p2, p[0, j], p[1, j], p[2, j])
+    ap = _dot(a0, a1, a2, p[0, j], p[1, j], p[2, j]) + _dot(p0, p1, p2, a[0, j], a[1, j], a[2, j])
+    stretch = _dot(e0, e1, e2, d0, d1, d2)
     stretch += stretch
-    along_d, along_e, along_p = slope * ap + bend * pp * stretch, slope * pp, slope * stretch
+    along_d, along_e, along_p = _fused(slope, ap, bend * pp * stretch), slope * pp, slope * stretch
     return (
-        along_e * e0 - along_d * d0,
-        along_e * e1 - along_d * d1,
-        along_e * e2 - along_d * d2,
-        k * a[0, j] + along_p * p[0, j],
-        k * a[1, j] + along_p * p[1, j],
-        k * a[2, j] + along_p * p[2, j],
+        _fused(along_e, e0, -along_d * d0),
+        _fused(along_e, e1, -along_d * d1),
+        _fused(along_e, e2, -along_d * d2),
+        _fused(k, a[0, j], along_p * p[0, j]),
+        _fused(k, a[1, j], along_p * p[1, j]),
+        _fused(k, a[2, j], along_p * p[2, j]),
     )
 
 
