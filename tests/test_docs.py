@@ -26,7 +26,7 @@ SLOW = {"hrtf", "simulate_hrtf", "study", "personalize", "synth_head", "build_re
 # These are run once, and that result answers every example.
 RUN_ONCE = {"fit": "model", "survey": "survey"}
 SMALLER = {"workers": 1, "options": COARSE, "people": 1, "edge_mm": 2, "faces": 2000, "count": 2}
-SMALLER_STUDY = {"modes": [1], "sd": [-2]}
+SMALLER_STUDY = {"modes": [1], "sd": [-2], "paint": (500, 90)}
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
